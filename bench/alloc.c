@@ -1,0 +1,196 @@
+// The same conflict-free loads, from arrays that differ only in how they are declared or reached.
+#include "bench/benchmarks.h"
+#include "kernels/alloc.h"
+
+enum { VARIANT, BYTES };
+enum { BYTES_PER_CLOCK, LATENCY, LAUNCH, BLOCKS_PER_SM, ALLOCATED, WAVEFRONTS, INSTRUCTIONS };
+
+#define UP_TO_48_KIB "1Ki..32Ki*2,48Ki"
+#define DYNAMIC_VARIANTS "dynamic,split,fixed_pitch,runtime_pitch,inlined,noinline,generic"
+
+static const Axis axes[] = {
+    [VARIANT] = {"variant", "how the array is declared or reached", AXIS_CHOICE,
+                 .choices = WORDS("static", "dynamic", "split", "fixed_pitch", "runtime_pitch",
+                                  "inlined", "noinline", "generic"),
+                 .quick = "static," DYNAMIC_VARIANTS},
+    // The sizes past 48 KiB include each architecture's opt-in limit.
+    [BYTES] = {"bytes", "shared memory a block", AXIS_NUMBER, KIB, MIB,
+               .quick = UP_TO_48_KIB ",64Ki,99Ki,163Ki,227Ki",
+               .full = UP_TO_48_KIB ",64Ki,96Ki,99Ki,128Ki,163Ki,192Ki,227Ki"},
+    {0},
+};
+
+static const Metric metrics[] = {
+    [BYTES_PER_CLOCK] = {"bytes_per_clock_sm", "bytes/clock/SM", "bandwidth of 4-byte loads", BETTER_HIGHER},
+    [LATENCY] = {"latency_cycles", "cycles", "a load whose index is the last one's result", BETTER_LOWER},
+    [LAUNCH] = {"launch_us", "µs", "GPU time for each of a queue of empty launches", BETTER_LOWER},
+    [BLOCKS_PER_SM] = {"blocks_per_sm", "blocks", "the occupancy API's answer for 256 threads"},
+    [ALLOCATED] = {"allocated_bytes", "bytes", "a static array is the next compiled size"},
+    [WAVEFRONTS] = {"wavefronts", "wavefronts", "counted, a request", BETTER_LOWER, WAVEFRONTS_COUNTER},
+    [INSTRUCTIONS] = {"instructions", "instructions", "counted, a request", BETTER_LOWER, INSTRUCTIONS_COUNTER},
+    {0},
+};
+
+static const Figure figures[] = {
+    {"latency", "Load latency by declaration, at 16 KiB", FIGURE_BARS, "bytes=16384", "variant", "latency_cycles"},
+    {"bandwidth", "Bandwidth by size", FIGURE_LINES, "variant=static,dynamic", "bytes", "bytes_per_clock_sm", .panels = "variant", .log_x = true},
+    {"launch", "Launch cost by size", FIGURE_LINES, "variant=static,dynamic", "bytes", "launch_us", .panels = "variant", .log_x = true},
+    {0},
+};
+
+// Enough rounds to pass over the largest array.
+enum { ROUNDS = 512, CHAIN_ROUNDS = 61, EMPTY_LAUNCHES = 32, WARPS = FULL_BLOCK / WARP };
+static const double requests_a_block = (double)WARPS * ROUNDS * ALLOC_UNROLL;
+
+static bool plan(const Point *point, const DeviceLimits *device, void *state, Error *why_not) {
+    static const int static_kib[] = {ALLOC_STATIC_KIB};
+    AllocJob *job = state;
+    *job = (AllocJob){.variant = (AllocVariant)point->value[VARIANT],
+                      .bytes = (int)point->value[BYTES],
+                      .pitch = WARP,
+                      .blocks = device->sms,
+                      .rounds = ROUNDS};
+    if (job->variant == ALLOC_FIXED_PITCH || job->variant == ALLOC_RUNTIME_PITCH)
+        job->pitch = ALLOC_PADDED_PITCH;
+    if (job->variant == ALLOC_SPLIT) {
+        job->doubles = job->bytes / 4 / (int)sizeof(double);
+        job->shorts = job->bytes / 4 / (int)sizeof(short);
+    }
+    const int array_bytes = job->variant == ALLOC_SPLIT ? job->bytes / 2 : job->bytes;
+    job->rows = array_bytes / (4 * job->pitch) / ALLOC_WINDOW * ALLOC_WINDOW;
+    if (job->variant != ALLOC_STATIC)
+        return fits_block(device, job->bytes, why_not);
+    for (size_t i = 0; i < COUNT_OF(static_kib); i++)
+        if (job->bytes <= 1024 * static_kib[i]) {
+            job->bytes = 1024 * static_kib[i];
+            return true;
+        }
+    return FAIL(why_not, "a static array cannot be larger than 48 KiB");
+}
+
+static bool set_up(Trial *trial) {
+    AllocJob *job = trial->state;
+    job->seed = (uint32_t)trial->seed;
+    trial->counted_units = requests_a_block * job->blocks;
+    trial->has_dry_launch = true;
+    job->out = trial_output(trial, (size_t)job->blocks * FULL_BLOCK * sizeof *job->out);
+    job->clocks = trial_clocks(trial, job->blocks);
+    return job->out && job->clocks;
+}
+
+static bool launch_rounds(Trial *trial, cudaError_t (*kernel)(const AllocJob *), int rounds) {
+    AllocJob job = *(AllocJob *)trial->state;
+    job.rounds = rounds;
+    return trial_cuda(trial, kernel(&job));
+}
+
+static bool launch(Trial *trial) {
+    return launch_rounds(trial, alloc_bandwidth_launch, trial->dry ? 0 : ROUNDS);
+}
+
+static bool check(Trial *trial) {
+    const AllocJob *job = trial->state;
+    uint32_t columns[WARP] = {0};
+    for (int visit = 0; visit < ROUNDS * ALLOC_WINDOW; visit++)
+        for (int lane = 0; lane < WARP; lane++)
+            columns[lane] += seeded_word((uint32_t)(visit % job->rows * WARP + lane), job->seed);
+    uint32_t expected[FULL_BLOCK];
+    for (int thread = 0; thread < FULL_BLOCK; thread++)
+        expected[thread] = ALLOC_UNROLL / ALLOC_WINDOW * columns[thread % WARP];
+    for (int i = 0; i < job->doubles; i++)
+        expected[i % FULL_BLOCK] += (uint32_t)i;
+    for (int i = 0; i < job->shorts; i++)
+        expected[i % FULL_BLOCK] += (uint16_t)i;
+    return trial_expect(trial, job->out, expected, FULL_BLOCK, (size_t)job->blocks);
+}
+
+static bool launch_chain(Trial *trial) {
+    return launch_rounds(trial, alloc_latency_launch, CHAIN_ROUNDS);
+}
+
+static bool check_chain(Trial *trial) {
+    const AllocJob *job = trial->state;
+    uint32_t expected[WARP];
+    const int row = CHAIN_ROUNDS * ALLOC_UNROLL % job->rows;
+    for (int lane = 0; lane < WARP; lane++)
+        expected[lane] = (uint32_t)(job->pitch == WARP ? row * WARP + lane : row);
+    return trial_expect(trial, job->out, expected, WARP, 1);
+}
+
+static bool launch_empty(Trial *trial) {
+    for (int i = 0; i < EMPTY_LAUNCHES; i++)
+        if (!launch_rounds(trial, alloc_bandwidth_launch, -1))
+            return false;
+    return true;
+}
+
+static bool check_untouched(Trial *trial) {
+    return trial_expect(trial, ((AllocJob *)trial->state)->out, &(uint32_t){POISON_WORD}, 1, WARP);
+}
+
+static bool conclude(Trial *trial, const Timing *timing) {
+    AllocJob *job = trial->state;
+    double *values = trial->result->metrics;
+    Timing chain;
+    Timing empty;
+    int blocks = 0;
+    job->clocks = trial_clocks(trial, 1);
+    if (!job->clocks || !trial_measure(trial, launch_chain, check_chain, &chain))
+        return false;
+    trial->queue_microseconds = 8 * EMPTY_LAUNCHES;
+    if (!trial_measure(trial, launch_empty, check_untouched, &empty) ||
+        !trial_cuda(trial, alloc_blocks_per_sm(job, &blocks)))
+        return false;
+    values[BYTES_PER_CLOCK] = requests_a_block * WARP * 4 / timing->cycles.median;
+    values[LATENCY] = chain.cycles.median / (CHAIN_ROUNDS * ALLOC_UNROLL);
+    values[LAUNCH] = empty.microseconds.median / EMPTY_LAUNCHES;
+    values[BLOCKS_PER_SM] = blocks;
+    values[ALLOCATED] = job->bytes;
+    return true;
+}
+
+static void compare_variants(const Table *rows, const char *first, const char *second, Text *lines) {
+    double latency[2];
+    double bandwidth[2];
+    for (int i = 0; i < 2; i++) {
+        const char *variant = i ? second : first;
+        latency[i] = metric_span(rows, "latency_cycles", "variant=%s", variant).median;
+        bandwidth[i] = metric_span(rows, "bytes_per_clock_sm", "variant=%s", variant).median;
+    }
+    if (isnan(latency[0] + latency[1]))
+        return;
+    const bool same =
+        fabs(latency[0] / latency[1] - 1) < 0.01 && fabs(bandwidth[0] / bandwidth[1] - 1) < 0.01;
+    text_add(lines, "%s against %s: %s%.1f and %.1f cycles, %.1f and %.1f bytes a clock.\n", first,
+             second, same ? "no difference; " : "", latency[0], latency[1], bandwidth[0],
+             bandwidth[1]);
+}
+
+static void findings(const Table *rows, Text *lines) {
+    compare_variants(rows, "static", "dynamic", lines);
+    compare_variants(rows, "split", "dynamic", lines);
+    compare_variants(rows, "runtime_pitch", "fixed_pitch", lines);
+    compare_variants(rows, "noinline", "inlined", lines);
+    compare_variants(rows, "generic", "dynamic", lines);
+    const Span cost = metric_span(rows, "launch_us", "status=ok");
+    if (cost.count)
+        text_add(lines, "An empty launch takes %.2f to %.2f µs.\n", cost.least, cost.most);
+}
+
+const Benchmark alloc_benchmark = {
+    .name = "alloc",
+    .question = "Is a dynamic shared array slower than a static one?",
+    .version = 1,
+    .axes = axes,
+    .metrics = metrics,
+    .figures = figures,
+    .grids = {WORDS("variant=static bytes=" UP_TO_48_KIB, "variant=dynamic", "bytes=16Ki"),
+              WORDS("variant=static bytes=" UP_TO_48_KIB, "variant=" DYNAMIC_VARIANTS)},
+    .state_bytes = sizeof(AllocJob),
+    .plan = plan,
+    .set_up = set_up,
+    .launch = launch,
+    .check = check,
+    .conclude = conclude,
+    .findings = findings,
+};

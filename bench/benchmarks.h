@@ -1,0 +1,42 @@
+// What a benchmark's file needs, and the list of them all.
+#pragma once
+
+#include "harness/base/memory.h"
+#include "harness/base/number.h"
+#include "harness/measure/timing.h"
+#include "harness/store/query.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+// NULL-ended.
+extern const Benchmark *const benchmarks[];
+
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+#define WAVEFRONTS_COUNTER "l1tex__data_pipe_lsu_wavefronts_mem_shared.sum"
+#define CONFLICTS_COUNTER "l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum"
+#define INSTRUCTIONS_COUNTER "smsp__inst_executed.sum"
+#define DRAM_BYTES_COUNTER "dram__bytes.sum"
+
+static inline bool needs_arch(const DeviceLimits *device, int arch, const char *feature,
+                              Error *why_not) {
+    return device->arch >= arch ||
+           FAIL(why_not, "%s needs sm_%d or later, and this is sm_%d", feature, arch, device->arch);
+}
+
+static inline bool fits_block(const DeviceLimits *device, int64_t bytes, Error *why_not) {
+    return bytes <= device->shared_opt_in ||
+           FAIL(why_not, "it needs %lld bytes of shared memory, and a block can have %d",
+                (long long)bytes, device->shared_opt_in);
+}
+
+// Bytes over microseconds.
+static inline double gb_per_second(double bytes, const Timing *timing) {
+    return bytes / timing->microseconds.median / 1e3;
+}
+
+// From billions a second.
+static inline double per_clock_and_sm(double rate, const Trial *trial, const Timing *timing) {
+    return 1e3 * rate / timing->sm_mhz / trial->device->sms;
+}

@@ -1,0 +1,21 @@
+# What every run records of its build. Editing a kernel configures again, and so renews the hash.
+
+file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS kernels/*.cu kernels/*.cuh kernels/*.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${kernel_sources})
+set(hashes "")
+foreach(source IN LISTS kernel_sources)
+  file(SHA256 "${source}" hash)
+  string(APPEND hashes "${hash}")
+endforeach()
+string(SHA256 hash "${hashes}")
+string(SUBSTRING "${hash}" 0 16 hash)
+
+list(TRANSFORM architectures PREPEND sm_ OUTPUT_VARIABLE built_for)
+list(JOIN built_for " " built_for)
+file(CONFIGURE OUTPUT build_info.c CONTENT [[
+const char build_version[] = "@PROJECT_VERSION@";
+const char build_kernels_hash[] = "0x@hash@";
+const char build_toolkit[] = "CUDA @CMAKE_CUDA_COMPILER_VERSION@";
+const char build_architectures[] = "@built_for@";
+]])
+target_sources(sweep PRIVATE "${PROJECT_BINARY_DIR}/build_info.c")

@@ -1,0 +1,47 @@
+# Targets for source folders, and the flags they are compiled with.
+
+set(CMAKE_C_STANDARD 11)
+add_compile_definitions($<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
+# Descriptor tables leave their optional fields out on purpose.
+set(c_flags -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes
+    -Wno-missing-field-initializers)
+set(cuda_flags -Wno-deprecated-gpu-targets -Xcompiler=-Wall)
+if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+  # Messages are cut to their buffers on purpose.
+  list(APPEND c_flags -Wno-format-truncation)
+endif()
+if(SMEMBENCH_TESTS)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  list(APPEND c_flags -Werror -g -O1 ${sanitizers})
+  list(APPEND cuda_flags --Werror=all-warnings)
+  add_link_options(${sanitizers})
+endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:C>:${c_flags}>" "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")
+
+# Gives the target an include root that holds only `folder`, so that a wrong-way include fails.
+function(expose_headers target scope folder)
+  set(root "${PROJECT_BINARY_DIR}/include/${target}")
+  get_filename_component(parent "${root}/${folder}" DIRECTORY)
+  file(MAKE_DIRECTORY "${parent}")
+  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${folder}" "${root}/${folder}" SYMBOLIC)
+  target_include_directories(${target} ${scope} "${root}")
+endfunction()
+
+function(add_module name folder)
+  cmake_parse_arguments(module "" "" "USES;EXCEPT" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.c")
+  list(TRANSFORM module_EXCEPT PREPEND "${PROJECT_SOURCE_DIR}/${folder}/")
+  list(REMOVE_ITEM sources ${module_EXCEPT} "")
+  add_library(${name} STATIC ${sources})
+  expose_headers(${name} PUBLIC ${folder})
+  target_link_libraries(${name} PUBLIC ${module_USES})
+endfunction()
+
+function(add_device_code name folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.cu")
+  add_library(${name} OBJECT ${sources})
+  expose_headers(${name} PRIVATE ${folder})
+endfunction()
+
+add_library(kernel_headers INTERFACE)
+expose_headers(kernel_headers INTERFACE kernels)

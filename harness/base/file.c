@@ -1,0 +1,95 @@
+#include "harness/base/file.h"
+
+#include "harness/base/encoding.h"
+#include "harness/base/memory.h"
+#include "harness/base/number.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool read_stream(FILE *stream, size_t max_bytes, Text *raw, Error *error) {
+    char chunk[1 << 16];
+    size_t length = 0;
+    while ((length = fread(chunk, 1, sizeof chunk, stream)) > 0) {
+        if (raw->length + length > max_bytes)
+            return FAIL(error, "larger than the limit of %sB",
+                        format_size((int64_t)max_bytes).text);
+        text_add_bytes(raw, chunk, length);
+    }
+    return !ferror(stream) || FAIL(error, "%s", strerror(errno));
+}
+
+bool read_text_file(const char *path, size_t max_bytes, Text *text, Error *error) {
+    FILE *stream = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
+    if (!stream)
+        return FAIL(error, "cannot read %s: %s", path, strerror(errno));
+    Text raw = {0};
+    bool ok = read_stream(stream, max_bytes, &raw, error) &&
+              decode_text(text_string(&raw), raw.length, text, error);
+    text_free(&raw);
+    if (stream != stdin && fclose(stream) != 0 && ok)
+        ok = FAIL(error, "%s", strerror(errno));
+    if (!ok)
+        text_free(text);
+    return ok || FAIL_IN(error, "cannot read %s", path);
+}
+
+bool write_file(const char *path, const char *bytes, size_t length, Error *error) {
+    char *draft = format_string("%s.part", path);
+    const int descriptor = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    int cause = descriptor >= 0 && write_all(descriptor, bytes, length) ? 0 : errno;
+    if (descriptor >= 0 && close(descriptor) != 0 && !cause)
+        cause = errno;
+    if (!cause && rename(draft, path) != 0)
+        cause = errno;
+    if (cause && descriptor >= 0 && unlink(draft) != 0)
+        say("cannot remove %s: %s", draft, strerror(errno));
+    free(draft);
+    return !cause || FAIL(error, "cannot write %s: %s", path, strerror(cause));
+}
+
+bool make_folders(const char *path, Error *error) {
+    char *partial = format_string("%s/", path);
+    int cause = 0;
+    for (char *slash = strchr(partial + 1, '/'); slash && !cause; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (mkdir(partial, 0777) != 0 && errno != EEXIST)
+            cause = errno;
+        *slash = '/';
+    }
+    // The closing slash makes this fail for anything but a folder.
+    if (!cause && !file_exists(partial))
+        cause = errno;
+    free(partial);
+    return !cause || FAIL(error, "cannot make the folder %s: %s", path, strerror(cause));
+}
+
+bool file_exists(const char *path) {
+    return access(path, F_OK) == 0;
+}
+
+bool write_all(int descriptor, const void *bytes, size_t length) {
+    for (size_t done = 0; done < length;) {
+        const ssize_t written = write(descriptor, (const char *)bytes + done, length - done);
+        if (written < 0 && errno != EINTR)
+            return false;
+        done += written > 0 ? (size_t)written : 0;
+    }
+    return true;
+}
+
+bool read_all(int descriptor, void *bytes, size_t length) {
+    for (size_t done = 0; done < length;) {
+        errno = 0;
+        const ssize_t got = read(descriptor, (char *)bytes + done, length - done);
+        if (got <= 0 && errno != EINTR)
+            return false;
+        done += got > 0 ? (size_t)got : 0;
+    }
+    return true;
+}

@@ -1,0 +1,16 @@
+// Whole files in and out.
+#pragma once
+
+#include "harness/base/text.h"
+
+// Reads a text file as UTF-8 with "\n" line ends, whichever editor or spreadsheet saved it.
+// "-" is standard input.
+bool read_text_file(const char *path, size_t max_bytes, Text *text, Error *error);
+// Replaces `path` all at once: a failure leaves the old file, or none.
+bool write_file(const char *path, const char *bytes, size_t length, Error *error);
+bool make_folders(const char *path, Error *error);
+bool file_exists(const char *path);
+
+// Both go on after an interruption, and set errno when they fail; the end of input is errno 0.
+bool write_all(int descriptor, const void *bytes, size_t length);
+bool read_all(int descriptor, void *bytes, size_t length);

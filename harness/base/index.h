@@ -1,0 +1,17 @@
+// A set of strings that numbers them in the order they were added.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    char **keys;
+    size_t count;
+    size_t *slots; // open addressing: a key's number plus one, or 0
+    size_t slot_count;
+} Index;
+
+// The key's number. It is new if that equals the count before the call.
+size_t index_add(Index *index, const char *key);
+bool index_find(const Index *index, const char *key, size_t *number);
+void index_free(Index *index);

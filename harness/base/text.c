@@ -1,0 +1,105 @@
+#include "harness/base/text.h"
+
+#include "harness/base/memory.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static void reserve(Text *text, size_t more) {
+    if (!text->bytes || text->length + more >= text->capacity) {
+        text->capacity = 2 * (text->length + more) + 16;
+        text->bytes = reallocate(text->bytes, text->capacity, 1);
+    }
+}
+
+void text_add_list(Text *text, const char *format, va_list arguments) {
+    va_list measured;
+    va_copy(measured, arguments);
+    const int length = vsnprintf(NULL, 0, format, measured);
+    va_end(measured);
+    const size_t more = length > 0 ? (size_t)length : 0;
+    reserve(text, more);
+    vsnprintf(text->bytes + text->length, more + 1, format, arguments);
+    text->length += more;
+}
+
+void text_add(Text *text, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    text_add_list(text, format, arguments);
+    va_end(arguments);
+}
+
+void text_add_bytes(Text *text, const char *bytes, size_t length) {
+    reserve(text, length);
+    memcpy(text->bytes + text->length, bytes, length);
+    text->length += length;
+    text->bytes[text->length] = '\0';
+}
+
+void text_add_item(Text *text, const char *separator, const char *word) {
+    text_add(text, "%s%s", text->length ? separator : "", word);
+}
+
+const char *text_string(const Text *text) {
+    return text->length ? text->bytes : "";
+}
+
+void text_clear(Text *text) {
+    text->length = 0;
+}
+
+void text_free(Text *text) {
+    free(text->bytes);
+    *text = (Text){0};
+}
+
+char *format_string(const char *format, ...) {
+    Text text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_add_list(&text, format, arguments);
+    va_end(arguments);
+    return text.bytes;
+}
+
+char *trim(char *string) {
+    while (isspace((unsigned char)*string))
+        string++;
+    size_t length = strlen(string);
+    while (length && isspace((unsigned char)string[length - 1]))
+        string[--length] = '\0';
+    return string;
+}
+
+int find_word(const char *const *words, const char *word) {
+    for (int i = 0; words[i]; i++)
+        if (strcasecmp(words[i], word) == 0)
+            return i;
+    return -1;
+}
+
+bool choose_word(const char *const *words, const char *word, const char *what, int *index,
+                 Error *error) {
+    *index = find_word(words, word);
+    if (*index >= 0)
+        return true;
+    Text choices = {0};
+    for (int i = 0; words[i]; i++)
+        text_add_item(&choices, ", ", words[i]);
+    error_set(error, "unknown %s '%.80s'; choose from %s", what, word, text_string(&choices));
+    text_free(&choices);
+    return false;
+}
+
+uint64_t hash_string(uint64_t hash, const char *string) {
+    // FNV-1a, the terminator included so that "ab","c" differs from "a","bc".
+    do
+        hash = (hash ^ (unsigned char)*string) * UINT64_C(0x100000001b3);
+    while (*string++);
+    return hash;
+}

@@ -1,0 +1,69 @@
+// A command is one const descriptor; its help and its option parsing come from it.
+#pragma once
+
+#include "harness/core/benchmark.h"
+#include "harness/report/render.h"
+
+typedef struct {
+    const char *name;  // "--seed"
+    const char *value; // "N", or NULL for a switch
+    const char *help;
+    const char *alias; // "-o"
+    bool repeats;
+} Option;
+
+typedef struct {
+    const char **items;
+    size_t count;
+} Strings;
+
+enum { MAX_OPTIONS = 16 };
+
+typedef struct Command Command;
+
+typedef struct {
+    const Command *command;
+    Catalog catalog;
+    Strings words;               // what is not an option
+    Strings values[MAX_OPTIONS]; // in the order of the command's options
+    Strings all;                 // as typed, from the command's name on
+    bool wants_help;
+} Arguments;
+
+struct Command {
+    const char *name, *usage, *summary;
+    const Option *options; // ends with a row that has no name
+    size_t min_words, max_words;
+    // An error that it leaves empty has been said already.
+    ExitStatus (*run)(const Arguments *arguments, Error *error);
+};
+
+extern const Command list_command, doctor_command, run_command, explain_command, fix_command,
+    layout_command, compare_command, report_command;
+
+#define FORMAT_OPTION                                                                              \
+    { "--format", "FORMAT", "table (the default), csv or json" }
+
+bool arguments_parse(Arguments *arguments, Error *error);
+void arguments_free(Arguments *arguments);
+void print_command_help(const Command *command);
+
+// NULL if the option was not given.
+const char *option_text(const Arguments *arguments, int option);
+bool option_required(const Arguments *arguments, int option, Error *error);
+// These leave the value as it is if the option was not given.
+bool option_number(const Arguments *arguments, int option, int64_t min, int64_t max, int64_t *value,
+                   Error *error);
+bool option_seconds(const Arguments *arguments, int option, double *value, Error *error);
+bool option_choice(const Arguments *arguments, int option, const char *const *choices, int *value,
+                   Error *error);
+// Accepts the formats up to `last`.
+bool option_format(const Arguments *arguments, int option, Format last, Format *format,
+                   Error *error);
+
+// These two print to stdout and free what they are given.
+void print_text(Text *text);
+void print_table(Table *table, Format format);
+
+// The whole program.
+int cli_main(Catalog catalog, int argc, char **argv);

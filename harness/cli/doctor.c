@@ -1,0 +1,56 @@
+#include "harness/cli/command.h"
+
+#include "harness/report/gnuplot.h"
+#include "harness/store/format.h"
+#include "harness/sweep/provenance.h"
+#include "harness/sweep/supervisor.h"
+
+#include <math.h>
+
+enum { DEVICE, FORMAT };
+static const Option options[] = {
+    [DEVICE] = {"--device", "N", "the GPU to look at (default 0)"},
+    [FORMAT] = FORMAT_OPTION,
+    {0},
+};
+
+static ExitStatus on_ready(void *info, const Environment *environment, Error *error) {
+    (void)error;
+    info_set(info, "visible_gpus", "%d", environment->device.visible_devices);
+    describe_environment(info, environment,
+                         *environment->counter_problem.text ? COUNTERS_OFF : COUNTERS_AUTO);
+    warn_of_environment(environment);
+    return EXIT_DONE;
+}
+
+static ExitStatus doctor(const Arguments *arguments, Error *error) {
+    int64_t device = 0;
+    Format format = FORMAT_TABLE;
+    if (!option_number(arguments, DEVICE, 0, 1023, &device, error) ||
+        !option_format(arguments, FORMAT, FORMAT_JSON, &format, error))
+        return EXIT_USAGE;
+    Table info = table_create("key,value");
+    describe_build(&info);
+    Text version = {0};
+    Error missing;
+    info_set(&info, "gnuplot", "%s",
+             gnuplot_version(&version, &missing) ? trim(version.bytes) : missing.text);
+    text_free(&version);
+    Assignment nothing = {.device = (int)device};
+    const ExitStatus status =
+        supervise(&nothing, 0, INFINITY, &(Listener){.context = &info, .ready = on_ready}, error);
+    if (status != EXIT_DONE) {
+        info_set(&info, "gpu", "none: %s", error->text);
+        error_locate(error, "no usable GPU");
+    }
+    print_table(&info, format);
+    return status;
+}
+
+const Command doctor_command = {
+    .name = "doctor",
+    .usage = "[--device N]",
+    .summary = "Say what this machine can measure, and what is missing.",
+    .options = options,
+    .run = doctor,
+};

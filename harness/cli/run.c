@@ -1,0 +1,229 @@
+#include "harness/cli/command.h"
+
+#include "harness/base/file.h"
+#include "harness/base/memory.h"
+#include "harness/base/number.h"
+#include "harness/report/summary.h"
+#include "harness/sweep/child.h"
+#include "harness/sweep/recording.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum { PRESET, SWEEP, OUTPUT, DEVICE, COUNTERS, METRIC, SEED, RAW, LABEL, DRY_RUN, RESUME, SHARD, MAX_TIME, TIMEOUT };
+static const Option options[] = {
+    [PRESET] = {"--preset", "NAME", "quick (the default) or full: the values of unnamed axes"},
+    [SWEEP] = {"--sweep", "FILE", "a file with one BENCH AXIS=VALUES... a line", .repeats = true},
+    [OUTPUT] = {"--output", "DIR", "the result folder (default runs/DATE-TIME)", "-o"},
+    [DEVICE] = {"--device", "N|all", "the GPU (default 0), or each in turn into DIR/gpuN"},
+    [COUNTERS] = {"--counters", "MODE", "auto (the default), off or require"},
+    [METRIC] = {"--metric", "NAME", "a CUPTI metric to add as a column", .repeats = true},
+    [SEED] = {"--seed", "N", "the seed of all generated input (default 1)"},
+    [RAW] = {"--raw", NULL, "also keep every sample, in BENCH.samples.csv"},
+    [LABEL] = {"--label", "TEXT", "the run's name in plots and comparisons"},
+    [DRY_RUN] = {"--dry-run", NULL, "print the points and a time estimate; needs no GPU"},
+    [RESUME] = {"--resume", NULL, "measure only the points that DIR lacks"},
+    [SHARD] = {"--shard", "I/N", "measure every Nth point, from the Ith (1 to N)"},
+    [MAX_TIME] = {"--max-time", "T", "stop after this long, as in 90s, 10m or 2h"},
+    [TIMEOUT] = {"--timeout", "T", "give a point up after this long (default 60s)"},
+    {0},
+};
+
+enum { ALL_DEVICES = -1, DEFAULT_TIMEOUT_SECONDS = 60 };
+#define WORD_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_."
+
+static bool check_metrics(const RunSettings *settings, Error *error) {
+    if (settings->user_metric_count > MAX_USER_METRICS)
+        return FAIL(error, "--metric: more than the limit of %d", MAX_USER_METRICS);
+    if (settings->user_metric_count && settings->counters == COUNTERS_OFF)
+        return FAIL(error, "--metric needs counters; leave out --counters off");
+    const char *earlier[MAX_USER_METRICS + 1] = {0};
+    for (size_t i = 0; i < settings->user_metric_count; i++) {
+        const char *name = settings->user_metrics[i];
+        if (name[strspn(name, WORD_LETTERS)] || !strchr(name, '.'))
+            return FAIL(error, "--metric: '%.80s' is not one CUPTI metric with its suffix, such "
+                               "as smsp__inst_executed.sum", name);
+        if (find_word(earlier, name) >= 0)
+            return FAIL(error, "--metric: '%.80s' is given twice", name);
+        earlier[i] = name;
+    }
+    return true;
+}
+
+static bool read_settings(const Arguments *arguments, RunSettings *settings, Error *error) {
+    static const char *const counter_modes[] = {"auto", "off", "require", NULL};
+    const char *device_text = option_text(arguments, DEVICE);
+    const char *label = option_text(arguments, LABEL);
+    int64_t device = device_text && strcmp(device_text, "all") == 0 ? ALL_DEVICES : 0;
+    int counters = COUNTERS_AUTO;
+    double max_time = INFINITY;
+    *settings = (RunSettings){.folder = option_text(arguments, OUTPUT),
+                              .label = label ? label : "",
+                              .user_metrics = arguments->values[METRIC].items,
+                              .user_metric_count = arguments->values[METRIC].count,
+                              .raw = option_text(arguments, RAW),
+                              .resume = option_text(arguments, RESUME),
+                              .point_timeout = DEFAULT_TIMEOUT_SECONDS};
+    if (device != ALL_DEVICES && !option_number(arguments, DEVICE, 0, 1023, &device, error))
+        return FAIL(error, "--device: '%.80s' is not a GPU; choose a number from 0, or all",
+                    device_text);
+    if (!option_choice(arguments, COUNTERS, counter_modes, &counters, error) ||
+        !option_seconds(arguments, MAX_TIME, &max_time, error) ||
+        !option_seconds(arguments, TIMEOUT, &settings->point_timeout, error) ||
+        ((settings->resume || settings->folder) && !option_required(arguments, OUTPUT, error)))
+        return false;
+    settings->device = (int)device;
+    settings->counters = (CounterMode)counters;
+    settings->stop_at = now_seconds() + max_time;
+    return check_metrics(settings, error);
+}
+
+static bool take_shard(const char *text, Sweep *sweep, RunSettings *settings, Error *error) {
+    char *copy = copy_string(text);
+    char *count = copy;
+    const char *place = strsep(&count, "/");
+    int64_t shard = 0;
+    int64_t shards = 0;
+    const bool ok = count && parse_size(count, 1, MAX_POINTS, &shards, error) &&
+                    parse_size(place, 1, shards, &shard, error);
+    free(copy);
+    if (!ok)
+        return FAIL(error, "--shard: '%.80s' is not I/N with I from 1 to N, such as 2/4", text);
+    sweep_keep_shard(sweep, (size_t)shard, (size_t)shards);
+    // A spreadsheet would take "2/4" for a date.
+    snprintf(settings->shard, sizeof settings->shard, "%d of %d", (int)shard, (int)shards);
+    return true;
+}
+
+static bool read_sweep(const Arguments *arguments, Sweep *sweep, RunSettings *settings,
+                       Error *error) {
+    const Strings *files = &arguments->values[SWEEP];
+    const char *shard = option_text(arguments, SHARD);
+    int preset = PRESET_QUICK;
+    int64_t seed = 1;
+    if (!option_choice(arguments, PRESET, preset_names, &preset, error) ||
+        !option_number(arguments, SEED, 0, INT64_MAX, &seed, error))
+        return false;
+    sweep->preset = (Preset)preset;
+    sweep->seed = (uint64_t)seed;
+    bool ok = sweep_add_words(sweep, arguments->words.items, arguments->words.count, error);
+    for (size_t i = 0; ok && i < files->count; i++)
+        ok = sweep_add_file(sweep, files->items[i], error);
+    return ok && (sweep->count || sweep_add_preset(sweep, error)) &&
+           (!shard || take_shard(shard, sweep, settings, error));
+}
+
+static void print_plan(const Sweep *sweep) {
+    const double start_up_seconds = 1.5;
+    Text plan = {0};
+    for (size_t i = 0; i < sweep->count; i++) {
+        point_describe(&plan, &sweep->points[i]);
+        text_add(&plan, "\n");
+    }
+    text_add(&plan, "# %zu points, about %s on an H100\n", sweep->count,
+             format_duration(start_up_seconds + estimate_seconds(sweep->points, sweep->count)).text);
+    print_text(&plan);
+}
+
+// As it could be typed again.
+static char *quote_command(const Strings *words) {
+    Text command = {0};
+    text_add(&command, "smembench");
+    for (size_t i = 0; i < words->count; i++) {
+        const char *word = words->items[i];
+        const char *quote = *word && !word[strspn(word, WORD_LETTERS "-=,/+:")] ? "" : "'";
+        text_add(&command, " %s", quote);
+        for (; *word; word++)
+            text_add_bytes(&command, *word == '\'' ? "'\\''" : word, *word == '\'' ? 4 : 1);
+        text_add(&command, "%s", quote);
+    }
+    return command.bytes;
+}
+
+static char *fresh_folder(void) {
+    char stamp[32] = "run";
+    struct tm calendar;
+    if (localtime_r(&(time_t){time(NULL)}, &calendar))
+        strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", &calendar);
+    char *folder = format_string("runs/%s", stamp);
+    for (int attempt = 2; file_exists(folder); attempt++) {
+        free(folder);
+        folder = format_string("runs/%s-%d", stamp, attempt);
+    }
+    return folder;
+}
+
+static ExitStatus run_one_device(const Sweep *sweep, const RunSettings *settings,
+                                 RunOutcome *outcome) {
+    const ExitStatus status = record_run(sweep, settings, outcome);
+    if (!outcome->has_results)
+        return status;
+    Run results;
+    Error error;
+    if (!run_read(sweep->catalog, settings->folder, &results, &error))
+        return give_up(EXIT_FAILED, &error);
+    Text summary = {0};
+    const size_t failures = summarize_run(&summary, &results);
+    print_text(&summary);
+    if (fflush(stdout) == 0)
+        say("results are in %s, after %s", settings->folder,
+            format_duration(strtod(info_value(&results.info, "seconds"), NULL)).text);
+    run_free(&results);
+    return status == EXIT_DONE && failures ? EXIT_FAILED : status;
+}
+
+// One at a time, so that the GPUs do not compete for power or for the host.
+static ExitStatus run_all_devices(const Sweep *sweep, const RunSettings *settings) {
+    ExitStatus worst = EXIT_DONE;
+    int devices = 1;
+    for (int device = 0; device < devices && !stop_signal() && now_seconds() < settings->stop_at;
+         device++) {
+        RunOutcome outcome;
+        RunSettings own = *settings;
+        char *folder = format_string("%s/gpu%d", settings->folder, device);
+        own.folder = folder;
+        own.device = device;
+        const ExitStatus status = run_one_device(sweep, &own, &outcome);
+        free(folder);
+        worst = status > worst ? status : worst;
+        devices = outcome.visible_devices ? outcome.visible_devices : devices;
+    }
+    return worst;
+}
+
+static ExitStatus run(const Arguments *arguments, Error *error) {
+    RunSettings settings;
+    Sweep sweep = {.catalog = arguments->catalog};
+    ExitStatus status = EXIT_DONE;
+    if (!read_settings(arguments, &settings, error) ||
+        !read_sweep(arguments, &sweep, &settings, error)) {
+        status = EXIT_USAGE;
+    } else if (option_text(arguments, DRY_RUN)) {
+        print_plan(&sweep);
+    } else {
+        char *folder = settings.folder ? copy_string(settings.folder) : fresh_folder();
+        char *command = quote_command(&arguments->all);
+        settings.folder = folder;
+        settings.command = command;
+        catch_stop_signals();
+        status = settings.device == ALL_DEVICES
+                     ? run_all_devices(&sweep, &settings)
+                     : run_one_device(&sweep, &settings, &(RunOutcome){0});
+        free(command);
+        free(folder);
+    }
+    sweep_free(&sweep);
+    return status;
+}
+
+const Command run_command = {
+    .name = "run",
+    .usage = "[BENCH [AXIS=VALUES]...]... [OPTIONS]",
+    .summary = "Measure a sweep. VALUES look like 4,8,16 or 1..33 or 0..128+8 or 256..1Mi*4.",
+    .options = options,
+    .max_words = SIZE_MAX,
+    .run = run,
+};

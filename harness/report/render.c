@@ -1,0 +1,153 @@
+#include "harness/report/render.h"
+
+#include "harness/base/encoding.h"
+#include "harness/base/memory.h"
+#include "harness/store/csv.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void add_latex(Text *out, char letter) {
+    static const char named[] = "\\~^<>|";
+    static const char *const names[] = {"backslash", "asciitilde", "asciicircum",
+                                        "less",      "greater",    "bar"};
+    if (strchr(named, letter))
+        text_add(out, "\\text%s{}", names[strchr(named, letter) - named]);
+    else if (strchr("[]*", letter)) // after \\ they would be read as its arguments
+        text_add(out, "{%c}", letter);
+    else
+        text_add(out, "%s%c", strchr("&%$#_{}", letter) ? "\\" : "", letter);
+}
+
+void render_text(Text *out, const char *string, Format format) {
+    Text printable = {0};
+    text_add_printable(&printable, string);
+    for (const char *at = text_string(&printable); *at; at++) {
+        if (format == FORMAT_LATEX)
+            add_latex(out, *at);
+        else if (format == FORMAT_HTML && strchr("&<>\"'", *at))
+            text_add(out, "&#%d;", *at);
+        else if ((format == FORMAT_JSON && strchr("\"\\", *at)) ||
+                 (format == FORMAT_MD && strchr("\\`*_[]<>|&~$", *at)))
+            text_add(out, "\\%c", *at);
+        else
+            text_add_bytes(out, at, 1);
+    }
+    text_free(&printable);
+}
+
+size_t text_width(const char *string) {
+    size_t width = 0;
+    for (; *string; string++)
+        width += (*string & 0xc0) != 0x80;
+    return width;
+}
+
+// Line 0 is the header.
+static const char *line_cell(const Table *table, size_t line, int column) {
+    return line ? table_cell(table, line - 1, column) : table_name(table, column);
+}
+
+static void render_aligned(Text *out, const Table *table) {
+    size_t *widths = allocate(table->columns, sizeof *widths);
+    for (size_t line = 0; line <= table_rows(table); line++)
+        for (int column = 0; column < (int)table->columns; column++) {
+            const size_t width = text_width(line_cell(table, line, column));
+            widths[column] = width > widths[column] ? width : widths[column];
+        }
+    for (size_t line = 0; line <= table_rows(table); line++) {
+        int owed = 0; // spaces wait for a cell to follow them
+        for (int column = 0; column < (int)table->columns; column++) {
+            const char *cell = line_cell(table, line, column);
+            const int slack = (int)(widths[column] - text_width(cell));
+            owed += table->numeric[column] ? slack : 0;
+            if (*cell) {
+                text_add(out, "%*s", owed, "");
+                render_text(out, cell, FORMAT_TABLE);
+                owed = 0;
+            }
+            owed += 2 + (table->numeric[column] ? 0 : slack);
+        }
+        text_add(out, "\n");
+    }
+    free(widths);
+}
+
+static void render_json(Text *out, const Table *table) {
+    text_add(out, "[");
+    for (size_t row = 0; row < table_rows(table); row++) {
+        text_add(out, row ? ",\n  {" : "\n  {");
+        for (int column = 0; column < (int)table->columns; column++) {
+            const char *cell = table_cell(table, row, column);
+            const char *quote = table->numeric[column] ? "" : "\"";
+            text_add(out, column ? ", \"" : "\"");
+            render_text(out, table_name(table, column), FORMAT_JSON);
+            text_add(out, "\": %s", quote);
+            render_text(out, *cell || *quote ? cell : "null", FORMAT_JSON);
+            text_add(out, "%s", quote);
+        }
+        text_add(out, "}");
+    }
+    text_add(out, "\n]\n");
+}
+
+static void add_line(Text *out, const Table *table, size_t line, Format format) {
+    const bool markdown = format == FORMAT_MD;
+    text_add(out, "%s", markdown ? "| " : "");
+    for (int column = 0; column < (int)table->columns; column++) {
+        if (column)
+            text_add(out, markdown ? " | " : " & ");
+        render_text(out, line_cell(table, line, column), format);
+    }
+    text_add(out, markdown ? " |\n" : " \\\\\n");
+}
+
+static void render_markdown(Text *out, const Table *table) {
+    add_line(out, table, 0, FORMAT_MD);
+    for (size_t column = 0; column < table->columns; column++)
+        text_add(out, table->numeric[column] ? "|--:" : "|---");
+    text_add(out, "|\n");
+    for (size_t line = 1; line <= table_rows(table); line++)
+        add_line(out, table, line, FORMAT_MD);
+}
+
+static void render_latex(Text *out, const Table *table) {
+    text_add(out, "\\begin{tabular}{");
+    for (size_t column = 0; column < table->columns; column++)
+        text_add(out, table->numeric[column] ? "r" : "l");
+    text_add(out, "}\n");
+    for (size_t line = 0; line <= table_rows(table); line++) {
+        text_add(out, "%s", line < 2 ? "\\hline\n" : "");
+        add_line(out, table, line, FORMAT_LATEX);
+    }
+    text_add(out, "\\hline\n\\end{tabular}\n");
+}
+
+static void render_html(Text *out, const Table *table) {
+    text_add(out, "<div class=\"scroll\"><table>\n");
+    for (size_t line = 0; line <= table_rows(table); line++) {
+        const char *tag = line ? "td" : "th";
+        text_add(out, "<tr>");
+        for (int column = 0; column < (int)table->columns; column++) {
+            text_add(out, "<%s%s>", tag, table->numeric[column] ? " class=\"number\"" : "");
+            render_text(out, line_cell(table, line, column), FORMAT_HTML);
+            text_add(out, "</%s>", tag);
+        }
+        text_add(out, "</tr>\n");
+    }
+    text_add(out, "</table></div>\n");
+}
+
+static void render_csv(Text *out, const Table *table) {
+    csv_add_header(out, table);
+    csv_add_rows(out, table);
+}
+
+void render_table(Text *out, const Table *table, Format format) {
+    static void (*const renderers[])(Text *, const Table *) = {
+        [FORMAT_TABLE] = render_aligned, [FORMAT_CSV] = render_csv,
+        [FORMAT_JSON] = render_json,     [FORMAT_MD] = render_markdown,
+        [FORMAT_LATEX] = render_latex,   [FORMAT_HTML] = render_html,
+    };
+    renderers[format](out, table);
+}

@@ -1,0 +1,12 @@
+// A table as text, in each of the output formats.
+#pragma once
+
+#include "harness/store/table.h"
+
+typedef enum { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON, FORMAT_MD, FORMAT_LATEX, FORMAT_HTML } Format;
+
+void render_table(Text *out, const Table *table, Format format);
+// Adds `string` so that the format shows it as plain text.
+void render_text(Text *out, const char *string, Format format);
+// Characters, not bytes.
+size_t text_width(const char *string);

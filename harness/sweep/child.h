@@ -1,0 +1,24 @@
+// A worker process, seen from its supervisor.
+#pragma once
+
+#include "harness/sweep/worker.h"
+
+#include <sys/types.h>
+
+typedef struct {
+    pid_t pid; // 0 if there is none
+    int channel;
+} Child;
+
+typedef enum { HEARD, CHILD_DIED, CHILD_HUNG, TOLD_TO_STOP } Hearing;
+
+bool child_start(Child *child, const Assignment *assignment, Error *error);
+// Waits for a message for `patience` seconds, or until `stop_at` or a stop signal.
+Hearing child_listen(const Child *child, double patience, double stop_at, Message *message);
+// Kills and reaps the worker. `fate`, if given, gets how it ended.
+void child_end(Child *child, Error *fate);
+
+// From now on SIGINT, SIGTERM and SIGHUP only ask to stop.
+void catch_stop_signals(void);
+// The signal that came, or 0.
+int stop_signal(void);

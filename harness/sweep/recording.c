@@ -1,0 +1,198 @@
+#include "harness/sweep/recording.h"
+
+#include "harness/base/memory.h"
+#include "harness/base/number.h"
+#include "harness/sweep/progress.h"
+#include "harness/sweep/provenance.h"
+#include "harness/sweep/resume.h"
+#include "harness/sweep/supervisor.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+typedef struct {
+    const RunSettings *settings;
+    RunOutcome *outcome;
+    Assignment assignment;
+    Writer writer;
+    Table info;
+    DeviceLimits device;
+    Progress progress;
+    double booked_until; // time up to here is in run.csv's totals
+    bool resumed;
+} Recording;
+
+static void describe_sweep(Table *info, const Sweep *sweep, const RunSettings *settings) {
+    char started[32] = "";
+    struct tm calendar;
+    if (gmtime_r(&(time_t){time(NULL)}, &calendar))
+        strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", &calendar);
+    uint64_t hash = hash_string(sweep_hash(sweep), settings->raw ? "raw" : "");
+    for (size_t i = 0; i < settings->user_metric_count; i++)
+        hash = hash_string(hash, settings->user_metrics[i]);
+    info_set(info, "format", "%d", RESULT_FORMAT);
+    info_set(info, "label", "%s", settings->label);
+    info_set(info, "started", "%s", started);
+    info_set(info, "command", "%s", settings->command);
+    info_set(info, "seed", "%" PRIu64, sweep->seed);
+    info_set(info, "sweep_hash", "0x%016" PRIx64, hash);
+    info_set(info, "shard", "%s", settings->shard);
+    info_set(info, "points", "%zu", sweep->count);
+    info_set(info, "complete", "no");
+    describe_build(info);
+    for (size_t i = 0; i < sweep->count; i++) {
+        const Benchmark *benchmark = sweep->points[i].benchmark;
+        if (i && benchmark == sweep->points[i - 1].benchmark)
+            continue;
+        char *key = format_string("version.%s", benchmark->name);
+        info_set(info, key, "%d", benchmark->version);
+        free(key);
+    }
+}
+
+static void add_seconds(Table *info, const char *key, double seconds) {
+    info_set(info, key, "%.4f", strtod(info_value(info, key), NULL) + seconds);
+}
+
+// Charges the time since the last call to the run, and to the benchmark if there is one.
+static void book_time(Recording *recording, const Benchmark *benchmark) {
+    const double seconds = now_seconds() - recording->booked_until;
+    recording->booked_until += seconds;
+    add_seconds(&recording->info, "seconds", seconds);
+    if (benchmark) {
+        char *key = format_string("seconds.%s", benchmark->name);
+        add_seconds(&recording->info, key, seconds);
+        free(key);
+    }
+}
+
+static void say_no_counters(const Error *why) {
+    say("going on without counters, so their cells stay empty: %s", why->text);
+}
+
+static ExitStatus save_info(Recording *recording, Error *error) {
+    return writer_save_info(&recording->writer, &recording->info, error) ? EXIT_DONE : EXIT_FAILED;
+}
+
+static ExitStatus on_ready(void *context, const Environment *environment, Error *error) {
+    Recording *recording = context;
+    const Assignment *assignment = &recording->assignment;
+    const char *earlier_gpu = info_value(&recording->info, "gpu");
+    recording->device = environment->device.limits;
+    recording->outcome->visible_devices = environment->device.visible_devices;
+    if (recording->resumed && strcmp(earlier_gpu, recording->device.name) != 0) {
+        error_set(error, "cannot resume %s: it was measured on %s, and this is %s",
+                  recording->settings->folder, earlier_gpu, recording->device.name);
+        return EXIT_USAGE;
+    }
+    say("%zu points on %s (sm_%d), about %s", assignment->count, recording->device.name,
+        recording->device.arch,
+        format_duration(estimate_seconds(assignment->points, assignment->count)).text);
+    warn_of_environment(environment);
+    if (*environment->counter_problem.text)
+        say_no_counters(&environment->counter_problem);
+    if (assignment->count || !recording->resumed)
+        describe_environment(&recording->info, environment, assignment->counters);
+    book_time(recording, NULL);
+    progress_start(&recording->progress, assignment->points, assignment->count);
+    const ExitStatus status = save_info(recording, error);
+    recording->outcome->has_results = status == EXIT_DONE;
+    return status;
+}
+
+static ExitStatus on_counters_lost(void *context, const Error *why, Error *error) {
+    Recording *recording = context;
+    progress_clear(&recording->progress);
+    if (recording->settings->counters != COUNTERS_REQUIRE)
+        say_no_counters(why);
+    info_set(&recording->info, "counters", "partly");
+    info_set(&recording->info, "counters_reason", "%s", why->text);
+    return save_info(recording, error);
+}
+
+static ExitStatus on_result(void *context, const Point *point, const Result *result, Error *error) {
+    Recording *recording = context;
+    if (!writer_add(&recording->writer, point, &recording->device, result, error))
+        return EXIT_FAILED;
+    book_time(recording, point->benchmark);
+    if (result->flags >> FLAG_SHARED_GPU & 1)
+        info_set(&recording->info, "other_processes", "yes");
+    if (result->status != STATUS_OK && result->status != STATUS_SKIPPED) {
+        Text description = {0};
+        point_describe(&description, point);
+        progress_clear(&recording->progress);
+        say("%s: %s: %s", description.bytes, status_names[result->status], result->reason.text);
+        text_free(&description);
+    }
+    progress_advance(&recording->progress, point);
+    return EXIT_DONE;
+}
+
+static ExitStatus measure(Recording *recording, Error *error) {
+    const RunSettings *settings = recording->settings;
+    Assignment *assignment = &recording->assignment;
+    const Listener listener = {recording, on_ready, on_counters_lost, on_result};
+    ExitStatus status =
+        supervise(assignment, settings->point_timeout, settings->stop_at, &listener, error);
+    progress_clear(&recording->progress);
+    const size_t left = assignment->count - assignment->next;
+    if (recording->outcome->has_results) {
+        Error later_error;
+        info_set(&recording->info, "complete", left ? "no" : "yes");
+        book_time(recording, NULL);
+        if (status == EXIT_DONE)
+            status = save_info(recording, error);
+        else if (save_info(recording, &later_error) != EXIT_DONE)
+            say("%s", later_error.text);
+    }
+    if (left && (status == EXIT_DONE || recording->outcome->has_results))
+        say("stopped with %zu points to go; the same command with -o %s --resume finishes them",
+            left, settings->folder);
+    return status;
+}
+
+ExitStatus record_run(const Sweep *sweep, const RunSettings *settings, RunOutcome *outcome) {
+    Error error;
+    Recording recording = {
+        .settings = settings,
+        .outcome = outcome,
+        .assignment = {.device = settings->device,
+                       .counters = settings->counters,
+                       .user_metrics = settings->user_metrics,
+                       .user_metric_count = settings->user_metric_count,
+                       .seed = sweep->seed,
+                       .points = sweep->points,
+                       .count = sweep->count},
+        .writer = {.folder = settings->folder,
+                   .user_metrics = settings->user_metrics,
+                   .user_metric_count = settings->user_metric_count,
+                   .raw = settings->raw},
+        .booked_until = now_seconds(),
+    };
+    *outcome = (RunOutcome){0};
+    if (!writer_open(&recording.writer, &error))
+        return give_up(EXIT_FAILED, &error);
+    recording.info = table_create("key,value");
+    describe_sweep(&recording.info, sweep, settings);
+    recording.resumed = writer_finds_results(&recording.writer, sweep->catalog);
+    Point *remaining = NULL;
+    ExitStatus status = EXIT_USAGE;
+    if (!recording.resumed) {
+        status = measure(&recording, &error);
+    } else if (!settings->resume) {
+        error_set(&error, "%s already holds results; choose another folder, or add --resume",
+                  settings->folder);
+    } else if (resume_run(&recording.writer, sweep, &recording.info, &remaining,
+                          &recording.assignment.count, &error)) {
+        recording.assignment.points = remaining;
+        status = measure(&recording, &error);
+    }
+    free(remaining);
+    table_free(&recording.info);
+    writer_close(&recording.writer);
+    if (status == EXIT_NO_GPU)
+        error_locate(&error, "no usable GPU");
+    return status == EXIT_DONE ? status : give_up(status, &error);
+}

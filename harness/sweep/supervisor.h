@@ -1,0 +1,16 @@
+// Gets a result for every point, whatever the workers do. It never initialises CUDA itself.
+#pragma once
+
+#include "harness/sweep/worker.h"
+
+// Each returns EXIT_DONE to go on, or fills the error.
+typedef struct {
+    void *context;
+    ExitStatus (*ready)(void *context, const Environment *environment, Error *error); // once
+    ExitStatus (*counters_lost)(void *context, const Error *why, Error *error);
+    ExitStatus (*result)(void *context, const Point *point, const Result *result, Error *error);
+} Listener;
+
+// Advances `assignment->next`. Stopping at `stop_at` or on a signal is not a failure.
+ExitStatus supervise(Assignment *assignment, double point_timeout, double stop_at,
+                     const Listener *listener, Error *error);
