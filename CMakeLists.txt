@@ -15,7 +15,7 @@ include(cmake/Modules.cmake)
 # A module can include only its own headers and those of the modules named after USES.
 add_module(base harness/base USES m)
 add_module(core harness/core USES base)
-add_module(model harness/model USES base)
+add_module(model harness/model USES base cuda_headers)
 add_module(store harness/store USES core)
 add_module(measure harness/measure USES core cuda_headers ${CMAKE_DL_LIBS}
            EXCEPT profiler.c profiler_absent.c)
@@ -35,3 +35,10 @@ if(SMEMBENCH_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+# For scripts/gpu-test.sh. It needs no test library, as GPU machines often cannot install one.
+add_executable(smembench-gpu-check EXCLUDE_FROM_ALL tests/gpu/check.c tests/gpu/mishap.c
+               tests/gpu/mishap_kernel.cu)
+expose_headers(smembench-gpu-check PRIVATE tests/gpu)
+target_link_libraries(smembench-gpu-check PRIVATE bench cli profiler kernels gate
+                      CUDA::cudart_static)

@@ -129,15 +129,15 @@ static double elements_a_block(const State *state) {
 static bool set_up(Trial *trial) {
     State *state = trial->state;
     AlignJob *job = &state->job;
+    job->rounds = trial_repeats(trial, job->rounds);
+    state->dot.job.tiles = trial_repeats(trial, state->dot.job.tiles);
     trial->counted_units = elements_a_block(state) * job->blocks;
     trial->has_dry_launch = true;
     if (state->kind == DOT)
         return dot_set_up(trial, &state->dot);
     job->seed = (uint32_t)trial->seed;
-    job->out = trial_output(trial, (size_t)job->blocks * FULL_BLOCK * sizeof *job->out);
-    job->clocks = trial_clocks(trial, job->blocks);
     job->base = trial_output(trial, sizeof *job->base);
-    return job->out && job->clocks && job->base;
+    return trial_block_outputs(trial, job->blocks, FULL_BLOCK, &job->out, &job->clocks);
 }
 
 static bool launch(Trial *trial) {

@@ -40,7 +40,9 @@ static const Figure figures[] = {
 
 // Enough rounds to pass over the largest array.
 enum { ROUNDS = 512, CHAIN_ROUNDS = 61, EMPTY_LAUNCHES = 32, WARPS = FULL_BLOCK / WARP };
-static const double requests_a_block = (double)WARPS * ROUNDS * ALLOC_UNROLL;
+static double requests_a_block(const AllocJob *job) {
+    return (double)WARPS * ALLOC_UNROLL * job->rounds;
+}
 
 static bool plan(const Point *point, const DeviceLimits *device, void *state, Error *why_not) {
     static const int static_kib[] = {ALLOC_STATIC_KIB};
@@ -48,8 +50,7 @@ static bool plan(const Point *point, const DeviceLimits *device, void *state, Er
     *job = (AllocJob){.variant = (AllocVariant)point->value[VARIANT],
                       .bytes = (int)point->value[BYTES],
                       .pitch = WARP,
-                      .blocks = device->sms,
-                      .rounds = ROUNDS};
+                      .blocks = device->sms};
     if (job->variant == ALLOC_FIXED_PITCH || job->variant == ALLOC_RUNTIME_PITCH)
         job->pitch = ALLOC_PADDED_PITCH;
     if (job->variant == ALLOC_SPLIT) {
@@ -71,11 +72,10 @@ static bool plan(const Point *point, const DeviceLimits *device, void *state, Er
 static bool set_up(Trial *trial) {
     AllocJob *job = trial->state;
     job->seed = (uint32_t)trial->seed;
-    trial->counted_units = requests_a_block * job->blocks;
+    job->rounds = trial_repeats(trial, ROUNDS);
+    trial->counted_units = requests_a_block(job) * job->blocks;
     trial->has_dry_launch = true;
-    job->out = trial_output(trial, (size_t)job->blocks * FULL_BLOCK * sizeof *job->out);
-    job->clocks = trial_clocks(trial, job->blocks);
-    return job->out && job->clocks;
+    return trial_block_outputs(trial, job->blocks, FULL_BLOCK, &job->out, &job->clocks);
 }
 
 static bool launch_rounds(Trial *trial, cudaError_t (*kernel)(const AllocJob *), int rounds) {
@@ -85,13 +85,13 @@ static bool launch_rounds(Trial *trial, cudaError_t (*kernel)(const AllocJob *),
 }
 
 static bool launch(Trial *trial) {
-    return launch_rounds(trial, alloc_bandwidth_launch, trial->dry ? 0 : ROUNDS);
+    return launch_rounds(trial, alloc_bandwidth_launch, trial->dry ? 0 : ((AllocJob *)trial->state)->rounds);
 }
 
 static bool check(Trial *trial) {
     const AllocJob *job = trial->state;
     uint32_t columns[WARP] = {0};
-    for (int visit = 0; visit < ROUNDS * ALLOC_WINDOW; visit++)
+    for (int visit = 0; visit < job->rounds * ALLOC_WINDOW; visit++)
         for (int lane = 0; lane < WARP; lane++)
             columns[lane] += seeded_word((uint32_t)(visit % job->rows * WARP + lane), job->seed);
     uint32_t expected[FULL_BLOCK];
@@ -141,7 +141,7 @@ static bool conclude(Trial *trial, const Timing *timing) {
     if (!trial_measure(trial, launch_empty, check_untouched, &empty) ||
         !trial_cuda(trial, alloc_blocks_per_sm(job, &blocks)))
         return false;
-    values[BYTES_PER_CLOCK] = requests_a_block * WARP * 4 / timing->cycles.median;
+    values[BYTES_PER_CLOCK] = requests_a_block(job) * WARP * 4 / timing->cycles.median;
     values[LATENCY] = chain.cycles.median / (CHAIN_ROUNDS * ALLOC_UNROLL);
     values[LAUNCH] = empty.microseconds.median / EMPTY_LAUNCHES;
     values[BLOCKS_PER_SM] = blocks;

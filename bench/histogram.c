@@ -11,7 +11,6 @@ enum { GB_PER_S, BYTES_PER_CLOCK, KEYS, KERNEL, WAVEFRONTS, CONFLICTS, INSTRUCTI
 
 #define DISTRIBUTIONS "uniform,zipf,constant,onebank"
 #define FEW_BINS "read,cub,auto,global,aggregated,block,warp,lane,scrambled"
-#define MANY_BINS "read,cub,auto,global,aggregated,sliced,packed16,packed8,partition"
 #define HEADLINE_BINS "256,1Ki,4Ki,48Ki,64Ki,256Ki,1Mi"
 
 static const Axis axes[] = {
@@ -22,6 +21,32 @@ static const Axis axes[] = {
     [STRATEGY] = {"strategy", "docs/histograms.md describes each", AXIS_CHOICE, .choices = strategy_names, .quick = FEW_BINS,
                   .full = FEW_BINS ",optin,sliced,packed16,packed8,partition,cluster"},
     {0},
+};
+
+static const char *const quick_grid[] = {
+    "key=u8 bytes=256Mi data=uniform,onebank",
+    "key=u8 bytes=1Gi strategy=read,cub,auto,lane",
+    "bins=256,4Ki,64Ki,1Mi data=uniform,zipf bytes=1Gi strategy=read,cub,auto",
+    NULL,
+};
+
+static const char *const full_grid[] = {
+    // The headline cases, and the same on small inputs.
+    "key=u8 bins=256 bytes=1Mi,16Mi,1Gi data=" DISTRIBUTIONS " strategy=read,cub,auto,lane",
+    "bytes=1Mi,16Mi,1Gi data=" DISTRIBUTIONS " strategy=read,cub,auto",
+    "bins=256 data=" DISTRIBUTIONS " strategy=lane",
+    "bins=256,64Ki bytes=1Mi..1Gi*4 data=uniform strategy=read,cub,auto",
+    // The map of all strategies.
+    "key=u8 bins=256 bytes=256Mi strategy=" FEW_BINS,
+    "key=u16 bins=256,4Ki,64Ki bytes=256Mi data=uniform,zipf",
+    "bins=2,16..1Mi*4 bytes=256Mi",
+    // Each side of the places where a strategy ends or auto changes, with 227 KiB a block.
+    "bins=256,257,1816,1817,12288,12289,56298,56299,58112,58113,112512,112513,262145,450048,450049 "
+    "bytes=256Mi data=uniform strategy=read,auto,block,optin,lane,scrambled,sliced,packed16,"
+    "packed8,partition,cluster",
+    // A ragged length.
+    "key=u8,u16,u32 bins=251 bytes=10000019 data=zipf",
+    NULL,
 };
 
 static const Metric metrics[] = {
@@ -157,8 +182,7 @@ const Benchmark histogram_benchmark = {
     .axes = axes,
     .metrics = metrics,
     .figures = figures,
-    .grids = {WORDS("key=u8 bytes=256Mi", "bins=" HEADLINE_BINS " bytes=1Gi strategy=read,cub,auto"),
-              WORDS("key=u8 bins=256 bytes=256Mi")},
+    .grids = {quick_grid, full_grid},
     .state_bytes = sizeof(State),
     .settle = settle,
     .estimate = estimate,

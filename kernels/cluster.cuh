@@ -25,29 +25,35 @@ __device__ inline void cluster_add([[maybe_unused]] uint32_t address,
 #endif
 }
 
-// Launches no more blocks than can be resident at once: an SM may be left out of every cluster.
-// `launched`, if given, gets their number.
-template <typename Job>
-cudaError_t launch_clusters(void (*kernel)(Job), Shape shape, int cluster_blocks, const Job &job,
-                            int *launched = nullptr) {
+struct ClusterLaunch {
     cudaLaunchAttribute attribute = {};
-    attribute.id = cudaLaunchAttributeClusterDimension;
-    attribute.val.clusterDim = {static_cast<unsigned>(cluster_blocks), 1, 1};
     cudaLaunchConfig_t config = {};
-    config.gridDim = shape.blocks;
-    config.blockDim = shape.threads;
-    config.dynamicSmemBytes = shape.shared_bytes;
-    config.attrs = &attribute;
-    config.numAttrs = 1;
-    int resident = 0;
-    cudaError_t status = opt_in(kernel, shape.shared_bytes);
-    if (status == cudaSuccess)
-        status = cudaOccupancyMaxActiveClusters(&resident, kernel, &config);
-    if (status != cudaSuccess)
+
+    ClusterLaunch(Shape shape, int cluster_blocks) {
+        attribute.id = cudaLaunchAttributeClusterDimension;
+        attribute.val.clusterDim = {static_cast<unsigned>(cluster_blocks), 1, 1};
+        config.gridDim = shape.blocks;
+        config.blockDim = shape.threads;
+        config.dynamicSmemBytes = shape.shared_bytes;
+        config.attrs = &attribute;
+        config.numAttrs = 1;
+    }
+    ClusterLaunch(const ClusterLaunch &) = delete;
+
+    // Opts in, and cuts the grid to the blocks that can be resident at once: some SMs may be left
+    // out of every cluster.
+    template <typename Kernel> cudaError_t fit(Kernel kernel) {
+        int clusters = 0;
+        cudaError_t status = opt_in(kernel, config.dynamicSmemBytes);
+        if (status == cudaSuccess)
+            status = cudaOccupancyMaxActiveClusters(&clusters, kernel, &config);
+        if (clusters > 0)
+            config.gridDim.x = min(config.gridDim.x, clusters * attribute.val.clusterDim.x);
         return status;
-    if (resident > 0 && resident * cluster_blocks < shape.blocks)
-        config.gridDim = resident * cluster_blocks;
-    if (launched)
-        *launched = config.gridDim.x;
-    return cudaLaunchKernelEx(&config, kernel, job);
-}
+    }
+
+    template <typename Job> cudaError_t start(void (*kernel)(Job), const Job &job) {
+        const cudaError_t status = fit(kernel);
+        return status != cudaSuccess ? status : cudaLaunchKernelEx(&config, kernel, job);
+    }
+};

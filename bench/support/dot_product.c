@@ -8,15 +8,16 @@ bool dot_plan(DotProduct *dot, int width, int offset, const DeviceLimits *device
            FAIL(why_not, "the dot product needs a width of 4, 8 or 16 that divides its offset");
 }
 
+static uint32_t operand_words(const DotJob *job) {
+    return (uint32_t)(job->blocks * FULL_BLOCK * job->tiles * job->width / 4);
+}
+
 bool dot_set_up(Trial *trial, DotProduct *dot) {
     DotJob *job = &dot->job;
-    const size_t threads = (size_t)job->blocks * FULL_BLOCK;
-    const size_t words = (threads * BYTES_A_THREAD + (size_t)dot->offset) / 4;
-    job->out = trial_output(trial, threads * sizeof *job->out);
-    job->clocks = trial_clocks(trial, job->blocks);
+    const size_t words = operand_words(job) + (size_t)dot->offset / 4;
     uint32_t *a = trial_buffer(trial, 4 * words);
     uint32_t *b = trial_buffer(trial, 4 * words);
-    if (!job->out || !job->clocks || !a || !b)
+    if (!a || !b || !trial_block_outputs(trial, job->blocks, FULL_BLOCK, &job->out, &job->clocks))
         return false;
     job->a = a + dot->offset / 4;
     job->b = b + dot->offset / 4;
@@ -36,7 +37,7 @@ bool dot_check(Trial *trial, const DotProduct *dot) {
     const uint32_t threads = (uint32_t)dot->job.blocks * FULL_BLOCK;
     const uint32_t first = (uint32_t)dot->offset / 4;
     uint32_t expected = 0;
-    for (uint32_t i = first; i < first + threads * (BYTES_A_THREAD / 4); i++)
+    for (uint32_t i = first; i < first + operand_words(&dot->job); i++)
         expected += seeded_word(i, seed) * seeded_word(i, seed + 1);
     return trial_expect_sum(trial, dot->job.out, threads, expected);
 }

@@ -30,13 +30,13 @@ static int scrambled_bytes(int64_t words) {
     return (int)round_up(4 * ((int64_t)scrambled_place((uint32_t)words - 1) + 1), 16);
 }
 
-// The fewest equal slices that fit a block, with one word to spare.
+// The fewest equal slices that fit a block, with a spare word for each lane.
 static void cut_slices(HistogramJob *job, int counters_a_word, const DeviceLimits *device) {
     job->slices = 0;
     do {
         job->slices++;
         job->slice_bins = (uint32_t)round_up(round_up(job->bins, job->slices) / job->slices, WARP);
-        job->shared_bytes = scrambled_bytes(job->slice_bins / (uint32_t)counters_a_word + 32);
+        job->shared_bytes = scrambled_bytes(job->slice_bins / (uint32_t)counters_a_word + WARP);
     } while (job->shared_bytes > device->shared_opt_in);
 }
 
@@ -126,7 +126,14 @@ Strategy choose_strategy(const HistogramJob *job, const DeviceLimits *device) {
         return STRATEGY_LANE;
     if (slices_of(STRATEGY_SCRAMBLED, job, device))
         return STRATEGY_SCRAMBLED;
-    if (slices_of(STRATEGY_PACKED16, job, device) <= 2)
+    // Each slice reads all the keys again. That is cheap while there are few slices or few keys.
+    const int64_t bytes = (int64_t)job->count * job->key_bytes;
+    const int slices = slices_of(STRATEGY_SLICED, job, device);
+    if (slices <= 2 || slices * bytes <= 256 * MIB)
+        return STRATEGY_SLICED;
+    // A partition pass costs about as much as five slices, and more to merge.
+    if (slices_of(STRATEGY_PACKED16, job, device) <= 4 || bytes < 128 * MIB ||
+        !slices_of(STRATEGY_PARTITION, job, device))
         return STRATEGY_PACKED16;
-    return STRATEGY_PACKED8;
+    return STRATEGY_PARTITION;
 }

@@ -98,12 +98,11 @@ bool request_set_up(Trial *trial) {
     RequestState *state = trial->state;
     AccessJob *job = &state->job;
     job->seed = (uint32_t)trial->seed;
+    job->rounds = trial_repeats(trial, job->rounds);
     compute_expected(state);
     trial->counted_units = requests_a_block(job) * job->blocks;
     trial->has_dry_launch = true;
-    job->out = trial_output(trial, (size_t)job->blocks * sizeof state->expected);
-    job->clocks = trial_clocks(trial, job->blocks);
-    return job->out && job->clocks;
+    return trial_block_outputs(trial, job->blocks, FULL_BLOCK, &job->out, &job->clocks);
 }
 
 bool request_launch(Trial *trial) {

@@ -10,7 +10,7 @@
 #include <string.h>
 
 static const Command *const commands[] = {
-    &list_command, &doctor_command, &run_command,
+    &list_command, &doctor_command, &run_command, &explain_command, &fix_command, &layout_command,
 };
 
 static void print_help(FILE *stream) {

@@ -29,13 +29,13 @@ typedef struct {
     const char *const *words; // if set, the value is a place in this list and is stored as text
 } Metric;
 
-typedef enum { FIGURE_LINES, FIGURE_BARS, FIGURE_HEAT_MAP } FigureKind;
+typedef enum { FIGURE_LINES, FIGURE_BARS, FIGURE_HEAT_MAP, FIGURE_SCATTER } FigureKind;
 
 typedef struct {
     const char *name, *title;
     FigureKind kind;
     const char *where;  // the rows it shows, as "op=load width=4,8"
-    const char *x, *y;  // an axis and a metric
+    const char *x, *y;  // an axis (for a scatter, a metric) and a metric
     const char *series; // an axis with a line, or a heat map's row, for each value
     const char *panels; // an axis with a panel for each value
     const char *model;  // a metric that predicts y, drawn behind it
@@ -71,7 +71,7 @@ struct Benchmark {
     const char *const *grids[PRESETS];
     size_t state_bytes; // of Trial.state
     bool only_when_named; // it is in no preset
-    bool untimed; // launched once and checked; it needs no conclude
+    bool untimed; // launch and check are called once, with nothing around them
 
     // Optional. Refuses input that no GPU could run, and gives the axes that this point does not
     // use the values they really have. Points that end up equal are measured once.

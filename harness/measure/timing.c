@@ -87,7 +87,9 @@ bool trial_measure(Trial *trial, TrialStep launch, TrialStep check, Timing *timi
     if (!prepare(trial) || !trial_verify(trial, launch, check))
         return false;
     const double deadline = now_seconds() + time_cap_seconds;
-    timing->samples = 0;
+    *timing = (Timing){.microseconds = {NAN, NAN, NAN}, .cycles = {NAN, NAN, NAN}, .sm_mhz = NAN};
+    if (trial->workspace->unsampled)
+        return true;
     do {
         if (!add_sample(trial, launch, timing))
             return false;

@@ -2,6 +2,7 @@
 
 #include "harness/base/memory.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 bool trial_begin(Trial *trial, const Point *point, const DeviceLimits *device, uint64_t seed,
@@ -40,6 +41,11 @@ bool trial_cuda(Trial *trial, cudaError_t status) {
 
 void trial_flag(Trial *trial, Flag flag) {
     trial->result->flags |= 1U << flag;
+}
+
+int trial_repeats(const Trial *trial, int usual) {
+    const double share = trial->workspace->work_share;
+    return share > 0 ? (int)ceil(share * usual) : usual;
 }
 
 static bool release(Trial *trial, Buffer *buffer) {
@@ -92,6 +98,12 @@ uint64_t *trial_clocks(Trial *trial, int blocks) {
     trial->clocks = clocks;
     trial->clock_count = blocks;
     return clocks;
+}
+
+bool trial_block_outputs(Trial *trial, int blocks, int threads, uint32_t **out, uint64_t **clocks) {
+    *out = trial_output(trial, (size_t)blocks * (size_t)threads * sizeof **out);
+    *clocks = trial_clocks(trial, blocks);
+    return *out && *clocks;
 }
 
 const void *trial_fetch(Trial *trial, const void *device, size_t bytes) {

@@ -23,6 +23,9 @@ typedef struct {
     void *eviction;
     float *mhz;
     cudaEvent_t start, stop;
+    // For the GPU tests: a share of the usual work (0 means all), and checking without sampling.
+    double work_share;
+    bool unsampled;
 } Workspace;
 
 struct Trial {
@@ -55,6 +58,9 @@ bool trial_begin(Trial *trial, const Point *point, const DeviceLimits *device, u
                  Workspace *workspace, Result *result);
 void trial_end(Trial *trial);
 
+// How often to repeat a timed loop that usually runs `usual` times.
+int trial_repeats(const Trial *trial, int usual);
+
 // Device memory that lasts for the point.
 void *trial_buffer(Trial *trial, size_t bytes);
 void *trial_upload(Trial *trial, const void *host, size_t bytes);
@@ -65,6 +71,9 @@ void *trial_output(Trial *trial, size_t bytes);
 uint64_t *trial_clocks(Trial *trial, int blocks);
 // A host copy, good until the next fetch.
 const void *trial_fetch(Trial *trial, const void *device, size_t bytes);
+
+// The usual pair: a word for each of `threads` threads of each block, and the blocks' clocks.
+bool trial_block_outputs(Trial *trial, int blocks, int threads, uint32_t **out, uint64_t **clocks);
 
 // Poisons the outputs, launches and checks.
 bool trial_verify(Trial *trial, TrialStep launch, TrialStep check);

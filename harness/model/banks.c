@@ -34,44 +34,30 @@ int unpaired_lane(const Request *request, int distance) {
     return -1;
 }
 
-// Accesses are aligned, so two lanes that overlap start in the same word.
-static bool rides_along(const Request *request, int first, int lane) {
-    if (request->op == OP_ADD)
-        return false;
-    for (int earlier = first; earlier < lane; earlier++)
-        if (request->offsets[earlier] != INACTIVE &&
-            request->offsets[earlier] / BANK_BYTES == request->offsets[lane] / BANK_BYTES)
-            return true;
-    return false;
-}
-
-static int first_bank(int32_t offset) {
+int bank_of(int32_t offset) {
     return offset / BANK_BYTES % BANKS;
 }
 
-int bank_turns(const Request *request, int first, int count, int bank, uint32_t *lanes) {
-    const int words = (request->width + BANK_BYTES - 1) / BANK_BYTES;
-    int turns = 0;
-    *lanes = 0;
-    for (int lane = first; lane < first + count; lane++) {
-        const int32_t offset = request->offsets[lane];
-        if (offset != INACTIVE && first_bank(offset) / words == bank / words) {
-            *lanes |= 1U << lane;
-            turns += !rides_along(request, first, lane);
-        }
-    }
-    return turns;
-}
-
-static int group_wavefronts(const Request *request, int first, int count) {
-    int turns[BANKS] = {0};
+// Gives each lane of one group its turn, and returns how many there are. Accesses are aligned, so
+// two lanes that overlap start in the same word.
+static int take_turns(const Request *request, int first, int count, int *turns) {
+    int32_t words[BANKS][LANES];
+    int taken[BANKS] = {0};
     int most = 0;
     for (int lane = first; lane < first + count; lane++) {
+        turns[lane] = INACTIVE;
         if (request->offsets[lane] == INACTIVE)
             continue;
-        int *bank = &turns[first_bank(request->offsets[lane])];
-        *bank += *bank == 0 || !rides_along(request, first, lane);
-        most = *bank > most ? *bank : most;
+        const int32_t word = request->offsets[lane] / BANK_BYTES;
+        const int bank = bank_of(request->offsets[lane]);
+        // Lanes share a word for free, unless each adds its own value to it.
+        int turn = request->op == OP_ADD ? taken[bank] : 0;
+        while (turn < taken[bank] && words[bank][turn] != word)
+            turn++;
+        if (turn == taken[bank])
+            words[bank][taken[bank]++] = word;
+        turns[lane] = turn;
+        most = taken[bank] > most ? taken[bank] : most;
     }
     return most;
 }
@@ -85,11 +71,23 @@ Cost request_cost(const Request *request) {
     if (cost.pairing)
         cost.group_lanes *= 2;
     cost.groups = op_lanes(request->op) / cost.group_lanes;
+    int lane_turns[LANES];
     for (int group = 0; group < cost.groups; group++) {
-        const int turns = group_wavefronts(request, group * cost.group_lanes, cost.group_lanes);
+        const int turns = take_turns(request, group * cost.group_lanes, cost.group_lanes, lane_turns);
         cost.wavefronts += turns;
         cost.conflicts += turns > 1 ? turns - 1 : 0;
     }
     cost.cycles = cost.wavefronts > cost.groups ? cost.wavefronts : cost.groups;
     return cost;
+}
+
+void request_schedule(const Request *request, int wavefronts[LANES]) {
+    const int group_lanes = request_cost(request).group_lanes;
+    int earlier = 0;
+    for (int first = 0; first < LANES; first += group_lanes) {
+        const int turns = take_turns(request, first, group_lanes, wavefronts);
+        for (int lane = first; lane < first + group_lanes; lane++)
+            wavefronts[lane] += wavefronts[lane] == INACTIVE ? 0 : earlier;
+        earlier += turns;
+    }
 }

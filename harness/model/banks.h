@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+// The most shared memory that a block has on any GPU.
+enum { MAX_SHARED_BYTES = 227 << 10 };
 enum { LANES = 32, BANKS = 32, BANK_BYTES = 4, INACTIVE = -1 };
 
 typedef enum {
@@ -24,7 +26,7 @@ extern const char *const op_names[];
 typedef struct {
     Op op;
     int width;              // bytes a lane
-    int32_t offsets[LANES]; // bytes, or INACTIVE
+    int32_t offsets[LANES]; // bytes, or INACTIVE, as all from op_lanes on are
 } Request;
 
 typedef struct {
@@ -43,7 +45,8 @@ int op_lanes(Op op);
 const char *op_width_problem(Op op, int64_t width);
 
 Cost request_cost(const Request *request);
-// The turns that `bank` needs to serve `count` lanes from `first`; `lanes` gets their bit mask.
-int bank_turns(const Request *request, int first, int count, int bank, uint32_t *lanes);
+// The wavefront, counted from 0, that serves each lane; INACTIVE for the others.
+void request_schedule(const Request *request, int wavefronts[LANES]);
+int bank_of(int32_t offset);
 // The first lane whose partner l^distance is active at another address, or -1.
 int unpaired_lane(const Request *request, int distance);

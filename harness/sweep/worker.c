@@ -117,7 +117,7 @@ static bool run_trial(Trial *trial, const double *counts, bool after_pause) {
     const Benchmark *benchmark = trial->point->benchmark;
     Result *result = trial->result;
     if (benchmark->untimed)
-        return trial_verify(trial, benchmark->launch, benchmark->check);
+        return benchmark->launch(trial) && benchmark->check(trial);
     if (counts)
         memcpy(result->metrics, counts, sizeof result->metrics);
     else if (worker.profiler)

@@ -7,7 +7,7 @@ static __global__ ONE_BLOCK_AN_SM void histogram_cluster(const HistogramJob job)
     clear_shared_bins(job);
     cluster_sync();
     const int slice_bits = __ffs(job.slice_bins) - 1;
-    for_each_key<Key, 4>(job, blockIdx.x, gridDim.x, [&](uint32_t key) {
+    for_each_key<Key, LOADS_IN_FLIGHT>(job, blockIdx.x, gridDim.x, [&](uint32_t key) {
         const uint32_t *bin = &shared_bins[scrambled_place(key & (job.slice_bins - 1))];
         cluster_add(cluster_address(shared_address(bin), key >> slice_bits), 1);
     });
@@ -19,7 +19,6 @@ static __global__ ONE_BLOCK_AN_SM void histogram_cluster(const HistogramJob job)
 cudaError_t histogram_cluster_launch(const HistogramJob *job) {
     const cudaError_t status = clear_counts(*job);
     return status != cudaSuccess ? status : with_key(*job, [&](auto key) {
-        return launch_clusters(histogram_cluster<decltype(key)>,
-                               {job->blocks, FULL_BLOCK, job->shared_bytes}, job->slices, *job);
+        return ClusterLaunch({job->blocks, FULL_BLOCK, job->shared_bytes}, job->slices).start(histogram_cluster<decltype(key)>, *job);
     });
 }

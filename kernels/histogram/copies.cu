@@ -35,7 +35,7 @@ template <typename Key, typename Layout>
 static __global__ TWO_BLOCKS_AN_SM void histogram_copies(const HistogramJob job) {
     clear_shared_bins(job);
     const uint32_t own = Layout::own_copy();
-    for_each_key<Key, SMALL_LOADS>(job, blockIdx.x, gridDim.x, [&](uint32_t key) {
+    for_each_key<Key, LOADS_IN_FLIGHT>(job, blockIdx.x, gridDim.x, [&](uint32_t key) {
         atomicAdd(&shared_bins[Layout::place(key, own, job.bins)], 1);
     });
     __syncthreads();

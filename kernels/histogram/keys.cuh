@@ -12,15 +12,8 @@
 #endif
 #define ONE_BLOCK_AN_SM __launch_bounds__(FULL_BLOCK, 1)
 
-#ifndef BIG_LOADS
-#define BIG_LOADS 8
-#endif
-#ifndef SMALL_LOADS
-#define SMALL_LOADS 4
-#endif
-#ifndef LOAD_HINT
-#define LOAD_HINT ""
-#endif
+// 16-byte loads a thread. Eight measured no faster.
+constexpr int LOADS_IN_FLIGHT = 4;
 
 extern __shared__ __align__(16) uint32_t shared_bins[];
 
@@ -29,7 +22,7 @@ template <typename Key> constexpr int KEYS_A_VECTOR = sizeof(uint4) / sizeof(Key
 // Volatile, so that a load is not moved down to its first use.
 __device__ inline uint4 load_vector(const uint4 *vector) {
     uint4 v;
-    asm volatile("ld.global.nc" LOAD_HINT ".v4.u32 {%0, %1, %2, %3}, [%4];"
+    asm volatile("ld.global.nc.v4.u32 {%0, %1, %2, %3}, [%4];"
                  : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w) : "l"(vector));
     return v;
 }

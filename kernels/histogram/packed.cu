@@ -28,8 +28,9 @@ template <int Bits> struct PackedSlice {
 
     const HistogramJob &job;
     uint32_t first;
+    // The shuffle keeps the base in a register; ptxas would otherwise work it out for every key.
     uint32_t base = __shfl_sync(ALL_LANES, shared_address(shared_bins), 0);
-    uint32_t spare = base + job.shared_bytes - 128 + threadIdx.x % WARP * 4;
+    uint32_t spare = base + job.shared_bytes - 4 * WARP + threadIdx.x % WARP * 4;
 
     static __device__ uint32_t place(uint32_t bin) {
         return scrambled_place(bin / (32 / Bits));
@@ -39,15 +40,15 @@ template <int Bits> struct PackedSlice {
         return __funnelshift_l(0, amount, key * Bits);
     }
 
-    // Returns the old word, or 0 for a key of another slice.
+    // Returns the old word, or 0 for a key of another slice. `amount` is at most `full`.
     __device__ uint32_t add(uint32_t key, uint32_t amount) const {
         const uint32_t bin = key - first;
-#ifdef BRANCH_FREE
         const bool own = bin < job.slice_bins;
-        return shared_add(own ? base + 4 * place(bin) : spare, own ? in_field(amount, key) : 0);
-#else
-        return bin < job.slice_bins ? shared_add(base + 4 * place(bin), in_field(amount, key)) : 0;
-#endif
+        // Adding 0 to a spare word beats a branch, unless overflows are common, as with 8 bits.
+        if constexpr (Bits == 16)
+            return shared_add(own ? base + 4 * place(bin) : spare, own ? in_field(amount, key) : 0);
+        else
+            return own ? shared_add(base + 4 * place(bin), in_field(amount, key)) : 0;
     }
 
     static __device__ bool was_full(uint32_t old, uint32_t key) {
@@ -112,7 +113,7 @@ static __global__ ONE_BLOCK_AN_SM void histogram_packed(const HistogramJob job) 
         for (int from = 0; from < KEYS_A_VECTOR<Key>; from += 4)
             slice.template add_four<Key>(vector, from);
     };
-    for_each_vector<Key, sizeof(Key) == 4 ? BIG_LOADS : 2>(job, blockIdx.x / job.slices, gridDim.x / job.slices, on_vector,
+    for_each_vector<Key, sizeof(Key) == 4 ? LOADS_IN_FLIGHT : 2>(job, blockIdx.x / job.slices, gridDim.x / job.slices, on_vector,
                             [&](uint32_t key) { slice.add_run(key, 1); });
     if (__all_sync(ALL_LANES, run_key == __shfl_sync(ALL_LANES, run_key, 0))) {
         const uint32_t total = warp_sum(run_length);

@@ -8,10 +8,15 @@ struct SortedTile {
     uint16_t starts[2 * PARTITION_BUCKETS]; // of each bucket, then the end
 };
 
+// Equal keys put the lanes' places 512 apart, all in one bank; a vector of padding spreads them.
+static constexpr __host__ __device__ uint32_t padded(uint32_t place) {
+    return place + place / 512 * 8;
+}
+
 struct SortSpace {
     uint32_t cursors[PARTITION_BUCKETS][WARP]; // a lane has its own, so ranking has no conflicts
     uint32_t totals[PARTITION_BUCKETS];
-    alignas(16) uint16_t low_bits[PARTITION_TILE];
+    alignas(16) uint16_t low_bits[padded(PARTITION_TILE)];
 };
 static_assert(sizeof(SortSpace) <= PARTITION_SORT_BYTES);
 
@@ -63,12 +68,12 @@ static __device__ void sort_tile(uint32_t *keys, int slice_bits, SortedTile &sor
     for (int i = 0; i < 4 * VECTORS; i++) {
         const uint32_t key = keys[i] & ((1 << KEY_BITS) - 1);
         if (keys[i] != ABSENT)
-            space.low_bits[space.cursors[key >> slice_bits][lane] + (keys[i] >> KEY_BITS)] =
+            space.low_bits[padded(space.cursors[key >> slice_bits][lane] + (keys[i] >> KEY_BITS))] =
                 key & ((1 << slice_bits) - 1);
     }
     __syncthreads();
     for (int i = threadIdx.x; i < PARTITION_TILE / 8; i += FULL_BLOCK)
-        sorted.low_bits[i] = reinterpret_cast<const uint4 *>(space.low_bits)[i];
+        sorted.low_bits[i] = *reinterpret_cast<const uint4 *>(&space.low_bits[padded(8 * i)]);
 }
 
 // By one warp.

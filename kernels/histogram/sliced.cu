@@ -6,7 +6,7 @@ template <typename Key>
 static __global__ ONE_BLOCK_AN_SM void histogram_sliced(const HistogramJob job) {
     clear_shared_bins(job);
     const uint32_t first = blockIdx.x % job.slices * job.slice_bins;
-    for_each_key<Key, BIG_LOADS>(job, blockIdx.x / job.slices, gridDim.x / job.slices, [&](uint32_t key) {
+    for_each_key<Key, LOADS_IN_FLIGHT>(job, blockIdx.x / job.slices, gridDim.x / job.slices, [&](uint32_t key) {
         // Other slices' keys all go to one spare bin, which costs less than branching around them.
         atomicAdd(&shared_bins[scrambled_place(min(key - first, job.slice_bins))], 1);
     });

@@ -1,0 +1,107 @@
+#include "harness/cli/command.h"
+
+#include "harness/base/memory.h"
+#include "harness/base/number.h"
+#include "harness/model/arrays.h"
+#include "harness/model/capacity.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { ARCH, THREADS, STATIC, CODE, FORMAT };
+static const Option options[] = {
+    [ARCH] = {"--arch", "sm_NN,...", "the architectures (default: the common ones from sm_61 on)"},
+    [THREADS] = {"--threads", "N", "threads a block (default 256)"},
+    [STATIC] = {"--static", "BYTES", "the kernel's static shared memory (default 0)"},
+    [CODE] = {"--code", NULL, "print only the CUDA code"},
+    [FORMAT] = FORMAT_OPTION,
+    {0},
+};
+
+typedef struct {
+    Arrays arrays;
+    int64_t threads;
+    int64_t static_bytes; // with the gap up to the dynamic buffer
+} Launch;
+
+static bool needs_opt_in(const Launch *launch) {
+    return launch->static_bytes + launch->arrays.bytes > DEFAULT_SHARED_BYTES;
+}
+
+static bool add_rows(Table *table, const Launch *launch, const Capacity *capacity, Error *error) {
+    const Arrays *arrays = &launch->arrays;
+    int blocks = 0;
+    if (!blocks_per_sm(capacity, (int)launch->threads, launch->static_bytes, arrays->bytes, &blocks, error))
+        return false;
+    for (const Array *array = arrays->arrays; array < arrays->arrays + arrays->count; array++) {
+        table_add(table, "sm_%d", capacity->arch);
+        table_add(table, "%s", array->name);
+        table_add(table, "%" PRId64, array->offset);
+        table_add(table, "%" PRId64, array->size * array->count);
+        table_add(table, "%" PRId64, arrays->bytes);
+        table_add(table, needs_opt_in(launch) ? "yes" : "no");
+        table_add(table, blocks ? "yes" : "no");
+        table_add_number(table, blocks);
+    }
+    return true;
+}
+
+static bool add_architectures(Table *table, const Launch *launch, const char *names, Error *error) {
+    if (!names) {
+        for (const Capacity *capacity = capacities; capacity->arch; capacity++)
+            if (capacity->usual && !add_rows(table, launch, capacity, error))
+                say("%s", error->text);
+        return true;
+    }
+    char *copy = copy_string(names);
+    bool ok = true;
+    for (char *rest = copy; ok && rest;) {
+        const Capacity *capacity = NULL;
+        ok = find_capacity(trim(strsep(&rest, ",")), &capacity, error) && add_rows(table, launch, capacity, error);
+    }
+    free(copy);
+    return ok;
+}
+
+static bool read_launch(const Arguments *arguments, Launch *launch, Error *error) {
+    launch->threads = 256;
+    if (!option_number(arguments, THREADS, 1, 1024, &launch->threads, error) ||
+        !option_number(arguments, STATIC, 0, DEFAULT_SHARED_BYTES, &launch->static_bytes, error))
+        return false;
+    for (size_t i = 0; i < arguments->words.count; i++)
+        if (!arrays_add(&launch->arrays, arguments->words.items[i], error))
+            return false;
+    launch->static_bytes = round_up(launch->static_bytes, launch->arrays.alignment);
+    return true;
+}
+
+static ExitStatus layout(const Arguments *arguments, Error *error) {
+    const bool only_code = option_text(arguments, CODE);
+    Launch launch = {0};
+    Format format = FORMAT_TABLE;
+    Table table = table_create("arch,name,#offset,#bytes,#launch_bytes,opt_in,fits,#blocks_per_sm");
+    const bool ok = option_format(arguments, FORMAT, FORMAT_JSON, &format, error) && read_launch(arguments, &launch, error) &&
+                    add_architectures(&table, &launch, option_text(arguments, ARCH), error);
+    if (ok && !only_code)
+        print_table(&table, format);
+    if (ok && (only_code || format == FORMAT_TABLE)) {
+        Text code = {0};
+        if (!only_code)
+            text_add(&code, "\nBlocks an SM assume at most 32 registers a thread.\n\n");
+        arrays_add_code(&code, &launch.arrays, (int)launch.threads, needs_opt_in(&launch));
+        print_text(&code);
+    }
+    table_free(&table);
+    return ok ? EXIT_DONE : EXIT_USAGE;
+}
+
+const Command layout_command = {
+    .name = "layout",
+    .usage = "[--arch sm_NN,...] [--threads N] [--static BYTES] 'NAME:TYPE[COUNT]'...",
+    .summary = "Place several arrays in one dynamic buffer, and say where it fits. Needs no GPU.",
+    .options = options,
+    .min_words = 1,
+    .max_words = SIZE_MAX,
+    .run = layout,
+};
