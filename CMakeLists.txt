@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.20)
 
 set(SMEMBENCH_ARCH "" CACHE STRING "Build only these architectures, such as 90 or 60;70 (default: all)")
 option(SMEMBENCH_TESTS "Build the tests, under ASan and UBSan and with warnings as errors" OFF)
+option(SMEMBENCH_FUZZ "With the tests and clang, also build the libFuzzer targets" OFF)
 option(SMEMBENCH_WITH_CUPTI "Read hardware counters if the toolkit has the range profiler" ON)
 option(SMEMBENCH_WITH_HWLOC "Bind the worker near its GPU if hwloc is found" ON)
 set(CMAKE_BUILD_TYPE Release CACHE STRING "Kind of build")
@@ -30,6 +31,8 @@ include(cmake/BuildInfo.cmake)
 
 add_executable(smembench bench/main.c)
 target_link_libraries(smembench PRIVATE bench cli profiler kernels gate CUDA::cudart_static)
+
+include(cmake/Install.cmake)
 
 if(SMEMBENCH_TESTS)
   enable_testing()

@@ -1,49 +1,92 @@
 // Each lane reads one element. An element that starts off its own alignment must be read in
 // narrower pieces, since a misaligned load faults; the pieces of a warp may then share banks.
+#include "kernels/align.h"
 #include "bench/benchmarks.h"
 #include "bench/support/dot_product.h"
 #include "harness/model/banks.h"
-#include "kernels/align.h"
 
 #include <string.h>
 
 enum { CASE, WIDTH, OFFSET };
-enum { SHIFTED, STATIC4, STATIC16, STATIC128, DYNAMIC4, DYNAMIC16, DYNAMIC128, STRUCT12, STRUCT16, SEPARATE, DOT };
-enum { CYCLES, BYTES_PER_CLOCK, BASE, REQUESTS_EXPECTED, LOADS, STORES, PREDICTED, WAVEFRONTS, CONFLICTS, GLOBAL_EXPECTED, GLOBAL };
+enum {
+    SHIFTED,
+    STATIC4,
+    STATIC16,
+    STATIC128,
+    DYNAMIC4,
+    DYNAMIC16,
+    DYNAMIC128,
+    STRUCT12,
+    STRUCT16,
+    SEPARATE,
+    DOT
+};
+enum {
+    CYCLES,
+    BYTES_PER_CLOCK,
+    BASE,
+    REQUESTS_EXPECTED,
+    LOADS,
+    STORES,
+    PREDICTED,
+    WAVEFRONTS,
+    CONFLICTS,
+    GLOBAL_EXPECTED,
+    GLOBAL
+};
 
 #define DECLARED "static4,static16,static128,dynamic4,dynamic16,dynamic128"
 #define RECORDS "struct12,struct16,separate"
 
 static const Axis axes[] = {
-    [CASE] = {"case", "a shifted base, a declaration with __align__(N), a record, or a dot product", AXIS_CHOICE,
-              .choices = WORDS("offset", "static4", "static16", "static128", "dynamic4", "dynamic16",
-                               "dynamic128", "struct12", "struct16", "separate", "dot"),
+    [CASE] = {"case", "a shifted base, a declaration with __align__(N), a record, or a dot product",
+              AXIS_CHOICE,
+              .choices =
+                  WORDS("offset", "static4", "static16", "static128", "dynamic4", "dynamic16",
+                        "dynamic128", "struct12", "struct16", "separate", "dot"),
               .quick = "offset," DECLARED "," RECORDS ",dot"},
-    [WIDTH] = {"width", "bytes an element: 1, 2, 4, 8 or 16; declarations and records have their own", AXIS_NUMBER, 1, 16, .quick = "4,8,16", .full = "1..16*2"},
-    [OFFSET] = {"offset", "bytes before the array; for declarations 0, 1, 3, 17 or 129 static bytes", AXIS_NUMBER, 0, 256, .quick = "0"},
+    [WIDTH] = {"width",
+               "bytes an element: 1, 2, 4, 8 or 16; declarations and records have their own",
+               AXIS_NUMBER, 1, 16, .quick = "4,8,16", .full = "1..16*2"},
+    [OFFSET] = {"offset",
+                "bytes before the array; for declarations 0, 1, 3, 17 or 129 static bytes",
+                AXIS_NUMBER, 0, 256, .quick = "0"},
     {0},
 };
 
 static const Metric metrics[] = {
-    [CYCLES] = {"cycles_per_element", "cycles", "for a warp to read one element a lane", BETTER_LOWER},
+    [CYCLES] = {"cycles_per_element", "cycles", "for a warp to read one element a lane",
+                BETTER_LOWER, .basis = BASIS_SM_CLOCK},
     [BYTES_PER_CLOCK] = {"bytes_per_clock_sm", "bytes/clock/SM", "useful bytes", BETTER_HIGHER},
     [BASE] = {"base_address", "bytes", "where a declared array starts in shared memory"},
-    [REQUESTS_EXPECTED] = {"requests_expected", "requests", "shared loads and stores an element, by arithmetic"},
-    [LOADS] = {"load_requests", "requests", "counted, an element", BETTER_LOWER, "smsp__inst_executed_op_shared_ld.sum"},
-    [STORES] = {"store_requests", "requests", "counted, an element", BETTER_LOWER, "smsp__inst_executed_op_shared_st.sum"},
+    [REQUESTS_EXPECTED] = {"requests_expected", "requests",
+                           "shared loads and stores an element, by arithmetic"},
+    [LOADS] = {"load_requests", "requests", "counted, an element", BETTER_LOWER,
+               "smsp__inst_executed_op_shared_ld.sum"},
+    [STORES] = {"store_requests", "requests", "counted, an element", BETTER_LOWER,
+                "smsp__inst_executed_op_shared_st.sum"},
     [PREDICTED] = {"wavefronts_predicted", "wavefronts", "the bank model's, an element"},
-    [WAVEFRONTS] = {"wavefronts", "wavefronts", "counted, an element", BETTER_LOWER, WAVEFRONTS_COUNTER},
-    [CONFLICTS] = {"conflicts", "conflicts", "counted, an element", BETTER_LOWER, CONFLICTS_COUNTER},
-    [GLOBAL_EXPECTED] = {"global_bytes_expected", "bytes", "in the 32-byte sectors that a warp loads, an element"},
-    [GLOBAL] = {"global_bytes", "bytes", "counted, an element", BETTER_LOWER, "l1tex__t_bytes_pipe_lsu_mem_global_op_ld.sum"},
+    [WAVEFRONTS] = {"wavefronts", "wavefronts", "counted, an element", BETTER_LOWER,
+                    WAVEFRONTS_COUNTER},
+    [CONFLICTS] = {"conflicts", "conflicts", "counted, an element", BETTER_LOWER,
+                   CONFLICTS_COUNTER},
+    [GLOBAL_EXPECTED] = {"global_bytes_expected", "bytes",
+                         "in the 32-byte sectors that a warp loads, an element"},
+    [GLOBAL] = {"global_bytes", "bytes", "counted, an element", BETTER_LOWER,
+                "l1tex__t_bytes_pipe_lsu_mem_global_op_ld.sum"},
     {0},
 };
 
 static const Figure figures[] = {
-    {"offset", "Cost of an element by base offset", FIGURE_LINES, "case=offset width=2,4,8,16", "offset", "cycles_per_element", .panels = "width", .model = "wavefronts_predicted", .log_y = true},
-    {"declared", "Four words a lane by declaration, behind static bytes", FIGURE_BARS, "case=" DECLARED " offset=0,3", "case", "cycles_per_element", .panels = "offset"},
-    {"records", "Three words a lane by record layout", FIGURE_BARS, "case=" RECORDS, "case", "cycles_per_element"},
-    {"dot", "Global bytes a warp loads in a dot product", FIGURE_LINES, "case=dot", "offset", "global_bytes", .panels = "width", .model = "global_bytes_expected"},
+    {"offset", "Cost of an element by base offset", FIGURE_LINES, "case=offset width=2,4,8,16",
+     "offset", "cycles_per_element", .panels = "width", .model = "wavefronts_predicted",
+     .log_y = true},
+    {"declared", "Four words a lane by declaration, behind static bytes", FIGURE_BARS,
+     "case=" DECLARED " offset=0,3", "case", "cycles_per_element", .panels = "offset"},
+    {"records", "Three words a lane by record layout", FIGURE_BARS, "case=" RECORDS, "case",
+     "cycles_per_element"},
+    {"dot", "Global bytes a warp loads in a dot product", FIGURE_LINES, "case=dot", "offset",
+     "global_bytes", .panels = "width", .model = "global_bytes_expected"},
     {0},
 };
 
@@ -81,7 +124,8 @@ static int predicted_wavefronts(const State *state) {
     for (int part = 0; part < (whole ? 1 : state->parts); part++) {
         Request request = {OP_LOAD, whole ? 16 : state->job.piece};
         for (int lane = 0; lane < LANES; lane++)
-            request.offsets[lane] = state->first + lane * state->lane_step + part * state->part_step;
+            request.offsets[lane] =
+                state->first + lane * state->lane_step + part * state->part_step;
         wavefronts += request_cost(&request).wavefronts;
     }
     return wavefronts;
@@ -123,7 +167,8 @@ static bool plan(const Point *point, const DeviceLimits *device, void *opaque, E
 }
 
 static double elements_a_block(const State *state) {
-    return WARPS * (state->kind == DOT ? state->dot.job.tiles : ALIGN_UNROLL * (double)state->job.rounds);
+    return WARPS *
+           (state->kind == DOT ? state->dot.job.tiles : ALIGN_UNROLL * (double)state->job.rounds);
 }
 
 static bool set_up(Trial *trial) {
@@ -169,8 +214,8 @@ static bool check(Trial *trial) {
             uint32_t words[4] = {0};
             const int offset = state->first + lane * state->lane_step + part * state->part_step;
             memcpy(words, (const char *)image + offset, (size_t)job->piece);
-            expected[lane] += (uint32_t)job->rounds * ALIGN_UNROLL *
-                              (words[0] + words[1] + words[2] + words[3]);
+            expected[lane] +=
+                (uint32_t)job->rounds * ALIGN_UNROLL * (words[0] + words[1] + words[2] + words[3]);
         }
     return trial_expect(trial, job->out, expected, WARP, (size_t)job->blocks * WARPS);
 }
@@ -190,7 +235,7 @@ static bool conclude(Trial *trial, const Timing *timing) {
     const AlignJob *job = &state->job;
     double *values = trial->result->metrics;
     const int useful_bytes = state->kind == DOT ? 2 * job->width : state->parts * job->piece;
-    values[CYCLES] = timing->cycles.median / elements_a_block(state);
+    trial_report(trial, CYCLES, timing->cycles.median / elements_a_block(state), timing->cycles);
     values[BYTES_PER_CLOCK] = WARP * useful_bytes / values[CYCLES];
     // The compiler chooses a declared array's loads, so there is nothing to expect of them.
     if (is_declared(state->kind))
@@ -218,17 +263,27 @@ static void findings(const Table *rows, Text *lines) {
     const double aligned = cycles(rows, "case=offset width=16 offset=0");
     const double shifted = cycles(rows, "case=offset width=16 offset=4");
     if (!isnan(aligned + shifted))
-        text_add(lines, "A 16-byte element costs %.1f cycles when aligned, and %.1f at offset 4.\n", aligned, shifted);
+        text_add(lines, "A 16-byte element costs %.1f cycles when aligned, and %.1f at offset 4.\n",
+                 aligned, shifted);
     const double loose = cycles(rows, "case=static4 offset=3");
     const double strict = cycles(rows, "case=static16 offset=3");
     if (!isnan(loose + strict))
-        text_add(lines, "Behind 3 static bytes, four words cost %.1f cycles with __align__(4) and %.1f with __align__(16).\n", loose, strict);
-    const double records[] = {cycles(rows, "case=struct12"), cycles(rows, "case=struct16"), cycles(rows, "case=separate")};
+        text_add(lines,
+                 "Behind 3 static bytes, four words cost %.1f cycles with __align__(4) and %.1f "
+                 "with __align__(16).\n",
+                 loose, strict);
+    const double records[] = {cycles(rows, "case=struct12"), cycles(rows, "case=struct16"),
+                              cycles(rows, "case=separate")};
     if (!isnan(records[0] + records[1] + records[2]))
-        text_add(lines, "Three words cost %.1f cycles as a 12-byte struct, %.1f padded to 16, and %.1f in separate arrays.\n", records[0], records[1], records[2]);
+        text_add(lines,
+                 "Three words cost %.1f cycles as a 12-byte struct, %.1f padded to 16, and %.1f in "
+                 "separate arrays.\n",
+                 records[0], records[1], records[2]);
     const Span dot = metric_span(rows, "global_bytes", "case=dot");
     if (dot.count)
-        text_add(lines, "A warp of the dot product loads up to %.0f global bytes a step; arithmetic expects %s.\n",
+        text_add(lines,
+                 "A warp of the dot product loads up to %.0f global bytes a step; arithmetic "
+                 "expects %s.\n",
                  dot.most, table_text(rows, dot.most_row, "global_bytes_expected"));
 }
 
@@ -239,8 +294,10 @@ const Benchmark align_benchmark = {
     .axes = axes,
     .metrics = metrics,
     .figures = figures,
-    .grids = {WORDS("case=offset offset=0..16", "case=" DECLARED " offset=0,3", "case=" RECORDS, "case=dot offset=0,16,32"),
-              WORDS("case=offset offset=0..32", "case=" DECLARED " offset=0,1,3,17,129", "case=" RECORDS, "case=dot width=4,8,16 offset=0..128+16")},
+    .grids = {WORDS("case=offset offset=0..16", "case=" DECLARED " offset=0,3", "case=" RECORDS,
+                    "case=dot offset=0,16,32"),
+              WORDS("case=offset offset=0..32", "case=" DECLARED " offset=0,1,3,17,129",
+                    "case=" RECORDS, "case=dot width=4,8,16 offset=0..128+16")},
     .state_bytes = sizeof(State),
     .settle = settle,
     .plan = plan,

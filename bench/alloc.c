@@ -1,6 +1,6 @@
 // The same conflict-free loads, from arrays that differ only in how they are declared or reached.
-#include "bench/benchmarks.h"
 #include "kernels/alloc.h"
+#include "bench/benchmarks.h"
 
 enum { VARIANT, BYTES };
 enum { BYTES_PER_CLOCK, LATENCY, LAUNCH, BLOCKS_PER_SM, ALLOCATED, WAVEFRONTS, INSTRUCTIONS };
@@ -21,20 +21,28 @@ static const Axis axes[] = {
 };
 
 static const Metric metrics[] = {
-    [BYTES_PER_CLOCK] = {"bytes_per_clock_sm", "bytes/clock/SM", "bandwidth of 4-byte loads", BETTER_HIGHER},
-    [LATENCY] = {"latency_cycles", "cycles", "a load whose index is the last one's result", BETTER_LOWER},
-    [LAUNCH] = {"launch_us", "µs", "GPU time for each of a queue of empty launches", BETTER_LOWER},
+    [BYTES_PER_CLOCK] = {"bytes_per_clock_sm", "bytes/clock/SM", "bandwidth of 4-byte loads",
+                         BETTER_HIGHER, .basis = BASIS_SM_CLOCK},
+    [LATENCY] = {"latency_cycles", "cycles", "a load whose index is the last one's result",
+                 BETTER_LOWER, .basis = BASIS_CLOCK},
+    [LAUNCH] = {"launch_us", "µs", "GPU time for each of a queue of empty launches", BETTER_LOWER,
+                .basis = BASIS_TIME},
     [BLOCKS_PER_SM] = {"blocks_per_sm", "blocks", "the occupancy API's answer for 256 threads"},
     [ALLOCATED] = {"allocated_bytes", "bytes", "a static array is the next compiled size"},
-    [WAVEFRONTS] = {"wavefronts", "wavefronts", "counted, a request", BETTER_LOWER, WAVEFRONTS_COUNTER},
-    [INSTRUCTIONS] = {"instructions", "instructions", "counted, a request", BETTER_LOWER, INSTRUCTIONS_COUNTER},
+    [WAVEFRONTS] = {"wavefronts", "wavefronts", "counted, a request", BETTER_LOWER,
+                    WAVEFRONTS_COUNTER},
+    [INSTRUCTIONS] = {"instructions", "instructions", "counted, a request", BETTER_LOWER,
+                      INSTRUCTIONS_COUNTER},
     {0},
 };
 
 static const Figure figures[] = {
-    {"latency", "Load latency by declaration, at 16 KiB", FIGURE_BARS, "bytes=16384", "variant", "latency_cycles"},
-    {"bandwidth", "Bandwidth by size", FIGURE_LINES, "variant=static,dynamic", "bytes", "bytes_per_clock_sm", .panels = "variant", .log_x = true},
-    {"launch", "Launch cost by size", FIGURE_LINES, "variant=static,dynamic", "bytes", "launch_us", .panels = "variant", .log_x = true},
+    {"latency", "Load latency by declaration, at 16 KiB", FIGURE_BARS, "bytes=16384", "variant",
+     "latency_cycles"},
+    {"bandwidth", "Bandwidth by size", FIGURE_LINES, "variant=static,dynamic", "bytes",
+     "bytes_per_clock_sm", .panels = "variant", .log_x = true},
+    {"launch", "Launch cost by size", FIGURE_LINES, "variant=static,dynamic", "bytes", "launch_us",
+     .panels = "variant", .log_x = true},
     {0},
 };
 
@@ -85,7 +93,8 @@ static bool launch_rounds(Trial *trial, cudaError_t (*kernel)(const AllocJob *),
 }
 
 static bool launch(Trial *trial) {
-    return launch_rounds(trial, alloc_bandwidth_launch, trial->dry ? 0 : ((AllocJob *)trial->state)->rounds);
+    return launch_rounds(trial, alloc_bandwidth_launch,
+                         trial->dry ? 0 : ((AllocJob *)trial->state)->rounds);
 }
 
 static bool check(Trial *trial) {
@@ -141,15 +150,17 @@ static bool conclude(Trial *trial, const Timing *timing) {
     if (!trial_measure(trial, launch_empty, check_untouched, &empty) ||
         !trial_cuda(trial, alloc_blocks_per_sm(job, &blocks)))
         return false;
-    values[BYTES_PER_CLOCK] = requests_a_block(job) * WARP * 4 / timing->cycles.median;
-    values[LATENCY] = chain.cycles.median / (CHAIN_ROUNDS * ALLOC_UNROLL);
-    values[LAUNCH] = empty.microseconds.median / EMPTY_LAUNCHES;
+    trial_report(trial, BYTES_PER_CLOCK, requests_a_block(job) * WARP * 4 / timing->cycles.median,
+                 timing->cycles);
+    trial_report(trial, LATENCY, chain.cycles.median / (CHAIN_ROUNDS * ALLOC_UNROLL), chain.cycles);
+    trial_report(trial, LAUNCH, empty.microseconds.median / EMPTY_LAUNCHES, empty.microseconds);
     values[BLOCKS_PER_SM] = blocks;
     values[ALLOCATED] = job->bytes;
     return true;
 }
 
-static void compare_variants(const Table *rows, const char *first, const char *second, Text *lines) {
+static void compare_variants(const Table *rows, const char *first, const char *second,
+                             Text *lines) {
     double latency[2];
     double bandwidth[2];
     for (int i = 0; i < 2; i++) {

@@ -1,32 +1,54 @@
 // One atomic at a time, from no contention to a whole block on one address.
-#include "bench/benchmarks.h"
 #include "kernels/atomics.h"
+#include "bench/benchmarks.h"
 
 enum { SPACE, TYPE, OP, RESULT, SHARERS };
 enum { CYCLES, RATE, LATENCY, INSTRUCTION, INSTRUCTIONS };
 
 static const Axis axes[] = {
-    [SPACE] = {"space", "where the addresses are; each block has its own", AXIS_CHOICE, .choices = WORDS("shared", "global"), .quick = "shared,global"},
-    [TYPE] = {"type", "of the value", AXIS_CHOICE, .choices = WORDS("u32", "u64", "f32", "f64", "half"), .quick = "u32,u64,f32,f64,half"},
-    [OP] = {"op", "inc adds the constant 1, add a run-time value; cas is one attempt", AXIS_CHOICE, .choices = WORDS("inc", "add", "max", "exch", "cas"), .quick = "add", .full = "inc,add,max,exch,cas"},
-    [RESULT] = {"result", "whether the old value is used; latency needs it", AXIS_CHOICE, .choices = WORDS("unused", "used"), .quick = "unused,used"},
-    [SHARERS] = {"sharers", "threads an address", AXIS_NUMBER, 1, FULL_BLOCK, .quick = "1,32,1024", .full = "1,2,8,32,128,1024"},
+    [SPACE] = {"space", "where the addresses are; each block has its own", AXIS_CHOICE,
+               .choices = WORDS("shared", "global"), .quick = "shared,global"},
+    [TYPE] = {"type", "of the value", AXIS_CHOICE,
+              .choices = WORDS("u32", "u64", "f32", "f64", "half"),
+              .quick = "u32,u64,f32,f64,half"},
+    [OP] = {"op", "inc adds the constant 1, add a run-time value; cas is one attempt", AXIS_CHOICE,
+            .choices = WORDS("inc", "add", "max", "exch", "cas"), .quick = "add",
+            .full = "inc,add,max,exch,cas"},
+    [RESULT] = {"result", "whether the old value is used; latency needs it", AXIS_CHOICE,
+                .choices = WORDS("unused", "used"), .quick = "unused,used"},
+    [SHARERS] = {"sharers", "threads an address", AXIS_NUMBER, 1, FULL_BLOCK, .quick = "1,32,1024",
+                 .full = "1,2,8,32,128,1024"},
     {0},
 };
 
 static const Metric metrics[] = {
-    [CYCLES] = {"cycles_per_request", "cycles", "an SM's cycles a warp request, with every SM busy", BETTER_LOWER},
+    [CYCLES] = {"cycles_per_request", "cycles", "an SM's cycles a warp request, with every SM busy",
+                BETTER_LOWER, .basis = BASIS_SM_CLOCK},
     [RATE] = {"atomics_per_ns", "atomics/ns", "over the whole GPU", BETTER_HIGHER},
-    [LATENCY] = {"latency_cycles", "cycles", "one warp's dependent requests, so at most 32 sharers", BETTER_LOWER},
-    [INSTRUCTION] = {"instruction", "", "native, or a retry loop", .words = WORDS("loop", "native")},
-    [INSTRUCTIONS] = {"instructions", "instructions", "counted, a request", BETTER_LOWER, INSTRUCTIONS_COUNTER},
+    [LATENCY] = {"latency_cycles", "cycles", "one warp's dependent requests, so at most 32 sharers",
+                 BETTER_LOWER, .basis = BASIS_CLOCK},
+    [INSTRUCTION] = {"instruction", "", "native, or a retry loop",
+                     .words = WORDS("loop", "native")},
+    [INSTRUCTIONS] = {"instructions", "instructions", "counted, a request", BETTER_LOWER,
+                      INSTRUCTIONS_COUNTER},
     {0},
 };
 
 static const Figure figures[] = {
-    {"contention", "Atomic add by threads an address", FIGURE_LINES, "op=add result=unused", "sharers", "cycles_per_request", "space", "type", .log_x = true, .log_y = true},
-    {"latency", "Latency of an uncontended atomic add", FIGURE_BARS, "op=add result=used sharers=1", "type", "latency_cycles", .panels = "space"},
-    {"operations", "Cycles a request with 32 threads an address", FIGURE_HEAT_MAP, "result=unused sharers=32", "op", "cycles_per_request", "type", "space", .log_y = true},
+    {"contention", "Atomic add by threads an address", FIGURE_LINES, "op=add result=unused",
+     "sharers", "cycles_per_request", "space", "type", .log_x = true, .log_y = true},
+    {"latency", "Latency of an uncontended atomic add", FIGURE_BARS, "op=add result=used sharers=1",
+     "type", "latency_cycles", .panels = "space"},
+    {"operations", "Cycles a request with 32 threads an address", FIGURE_HEAT_MAP,
+     "result=unused sharers=32", "op", "cycles_per_request", "type", "space", .log_y = true},
+    {0},
+};
+
+static const Headline headlines[] = {
+    {"Shared u32 atomic add, a warp", "cycles_per_request",
+     "space=shared type=u32 op=add result=unused sharers=1"},
+    {"Global u32 atomic add, a warp", "cycles_per_request",
+     "space=global type=u32 op=add result=unused sharers=1"},
     {0},
 };
 
@@ -46,9 +68,14 @@ static double estimate(const Point *point) {
 
 static bool plan(const Point *point, const DeviceLimits *device, void *state, Error *why_not) {
     AtomicsJob *job = state;
-    *job = (AtomicsJob){.space = (AtomicSpace)point->value[SPACE], .type = (AtomicType)point->value[TYPE],
-                        .op = (AtomicOp)point->value[OP], .result = (AtomicResult)point->value[RESULT],
-                        .sharers = (int)point->value[SHARERS], .one = 1, .blocks = device->sms, .threads = FULL_BLOCK};
+    *job = (AtomicsJob){.space = (AtomicSpace)point->value[SPACE],
+                        .type = (AtomicType)point->value[TYPE],
+                        .op = (AtomicOp)point->value[OP],
+                        .result = (AtomicResult)point->value[RESULT],
+                        .sharers = (int)point->value[SHARERS],
+                        .one = 1,
+                        .blocks = device->sms,
+                        .threads = FULL_BLOCK};
     // A retry loop slows down with every sharer, so it gets fewer steps.
     int64_t steps = job->space == SPACE_SHARED ? 1024 : 128;
     if (!is_native(job, device))
@@ -81,7 +108,8 @@ static bool check(Trial *trial) {
     const AtomicsJob *job = trial->state;
     uint32_t expected[FULL_BLOCK];
     for (int thread = 0; thread < job->threads; thread++) {
-        const int sharers = (int)min64(job->sharers, job->threads - thread / job->sharers * job->sharers);
+        const int sharers =
+            (int)min64(job->sharers, job->threads - thread / job->sharers * job->sharers);
         int value = job->steps;
         if (job->op <= ATOMIC_ADD)
             value = job->initial + sharers * job->steps;
@@ -95,7 +123,7 @@ static bool check(Trial *trial) {
 static bool conclude(Trial *trial, const Timing *timing) {
     AtomicsJob *job = trial->state;
     double *values = trial->result->metrics;
-    values[CYCLES] = timing->cycles.median / requests_a_block(job);
+    trial_report(trial, CYCLES, timing->cycles.median / requests_a_block(job), timing->cycles);
     values[RATE] = WARP * job->blocks * timing->sm_mhz / values[CYCLES] / 1e3;
     values[INSTRUCTION] = is_native(job, trial->device);
     if (job->result == RESULT_UNUSED)
@@ -108,7 +136,7 @@ static bool conclude(Trial *trial, const Timing *timing) {
     job->clocks = trial_clocks(trial, 1);
     if (!job->clocks || !trial_measure(trial, launch, check, &chain))
         return false;
-    values[LATENCY] = chain.cycles.median / job->steps;
+    trial_report(trial, LATENCY, chain.cycles.median / job->steps, chain.cycles);
     return true;
 }
 
@@ -117,10 +145,15 @@ static void findings(const Table *rows, Text *lines) {
         double cycles[2][2];
         for (int space = 0; space < 2; space++)
             for (int crowded = 0; crowded < 2; crowded++)
-                cycles[space][crowded] = metric_span(rows, "cycles_per_request", "space=%s type=%s op=add result=unused sharers=%d",
-                                axes[SPACE].choices[space], *type, crowded ? FULL_BLOCK : 1).median;
+                cycles[space][crowded] =
+                    metric_span(rows, "cycles_per_request",
+                                "space=%s type=%s op=add result=unused sharers=%d",
+                                axes[SPACE].choices[space], *type, crowded ? FULL_BLOCK : 1)
+                        .median;
         if (!isnan(cycles[0][0] + cycles[0][1] + cycles[1][0] + cycles[1][1]))
-            text_add(lines, "%s add, cycles a request alone and with 1,024 threads an address: shared %.1f and %.0f, global %.1f and %.0f.\n",
+            text_add(lines,
+                     "%s add, cycles a request alone and with 1,024 threads an address: shared "
+                     "%.1f and %.0f, global %.1f and %.0f.\n",
                      *type, cycles[0][0], cycles[0][1], cycles[1][0], cycles[1][1]);
     }
 }
@@ -132,6 +165,7 @@ const Benchmark atomics_benchmark = {
     .axes = axes,
     .metrics = metrics,
     .figures = figures,
+    .headlines = headlines,
     .state_bytes = sizeof(AtomicsJob),
     .estimate = estimate,
     .plan = plan,

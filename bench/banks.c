@@ -23,6 +23,14 @@ static const Figure figures[] = {
     {0},
 };
 
+static const Headline headlines[] = {
+    {"Load latency", "latency_cycles", "op=load width=4 stride=1", "quantity=latency"},
+    {"Bandwidth of 4-byte loads", "bytes_per_clock_sm", "op=load width=4 stride=1",
+     "quantity=bandwidth width=4"},
+    {"A load with a 32-way conflict", "cycles_per_request", "op=load width=4 stride=32"},
+    {0},
+};
+
 static bool settle(Point *point, Settling *settling) {
     const char *problem = op_width_problem(OP_LOAD, point->value[WIDTH]);
     return !problem || FAIL(&settling->error, "width=%d: %s", (int)point->value[WIDTH], problem);
@@ -51,8 +59,10 @@ static void findings(const Table *rows, Text *lines) {
     if (latency.count)
         text_add(lines, "A load without conflicts returns after %.1f cycles.\n", latency.least);
     if (add.count && inc.count)
-        text_add(lines, "On one address, a warp's atomic add costs %.1f cycles, and %.1f if it adds "
-                        "the constant 1.\n", add.least, inc.least);
+        text_add(lines,
+                 "On one address, a warp's atomic add costs %.1f cycles, and %.1f if it adds "
+                 "the constant 1.\n",
+                 add.least, inc.least);
     request_agreement(rows, lines);
 }
 
@@ -63,6 +73,7 @@ const Benchmark banks_benchmark = {
     .axes = axes,
     .metrics = request_metrics,
     .figures = figures,
+    .headlines = headlines,
     .grids = {WORDS("op=load,store width=1..16*2", "op=add,inc width=4"),
               WORDS("op=load,store width=1..16*2", "op=add,inc width=4")},
     .state_bytes = sizeof(RequestState),

@@ -7,18 +7,34 @@
 #include "harness/base/file.h"
 
 enum { KEY, BINS, DATA, BYTES, STRATEGY };
-enum { GB_PER_S, BYTES_PER_CLOCK, KEYS, KERNEL, WAVEFRONTS, CONFLICTS, INSTRUCTIONS, DRAM_BYTES, L2_BYTES };
+enum {
+    GB_PER_S,
+    BYTES_PER_CLOCK,
+    KEYS,
+    KERNEL,
+    WAVEFRONTS,
+    CONFLICTS,
+    INSTRUCTIONS,
+    DRAM_BYTES,
+    L2_BYTES
+};
 
 #define DISTRIBUTIONS "uniform,zipf,constant,onebank"
 #define FEW_BINS "read,cub,auto,global,aggregated,block,warp,lane,scrambled"
 #define HEADLINE_BINS "256,1Ki,4Ki,48Ki,64Ki,256Ki,1Mi"
 
 static const Axis axes[] = {
-    [KEY] = {"key", "the keys' type; a .npy file brings its own", AXIS_CHOICE, .choices = WORDS("u8", "u16", "u32"), .quick = "u32"},
-    [BINS] = {"bins", "32-bit counters; every key is below this", AXIS_NUMBER, 2, MAX_BINS, .quick = "256", .full = HEADLINE_BINS},
-    [DATA] = {"data", "a distribution, or the path of a .npy or raw file of keys", AXIS_TEXT, .choices = distribution_names, .quick = DISTRIBUTIONS, .full = DISTRIBUTIONS ",sorted"},
-    [BYTES] = {"bytes", "of input; a file brings its own", AXIS_NUMBER, 1, 16 * GIB, .quick = "256Mi", .full = "1Gi"},
-    [STRATEGY] = {"strategy", "docs/histograms.md describes each", AXIS_CHOICE, .choices = strategy_names, .quick = FEW_BINS,
+    [KEY] = {"key", "the keys' type; a .npy file brings its own", AXIS_CHOICE,
+             .choices = WORDS("u8", "u16", "u32"), .quick = "u32"},
+    [BINS] = {"bins", "32-bit counters; every key is below this", AXIS_NUMBER, 2, MAX_BINS,
+              .quick = "256", .full = HEADLINE_BINS},
+    [DATA] = {"data", "a distribution, or the path of a .npy or raw file of keys", AXIS_TEXT,
+              .choices = distribution_names, .quick = DISTRIBUTIONS,
+              .full = DISTRIBUTIONS ",sorted"},
+    [BYTES] = {"bytes", "of input; a file brings its own", AXIS_NUMBER, 1, 16 * GIB,
+               .quick = "256Mi", .full = "1Gi"},
+    [STRATEGY] = {"strategy", "docs/histograms.md describes each", AXIS_CHOICE,
+                  .choices = strategy_names, .quick = FEW_BINS,
                   .full = FEW_BINS ",optin,sliced,packed16,packed8,partition,cluster"},
     {0},
 };
@@ -50,24 +66,51 @@ static const char *const full_grid[] = {
 };
 
 static const Metric metrics[] = {
-    [GB_PER_S] = {"gb_per_s", "GB/s", "input bytes over the whole time", BETTER_HIGHER},
-    [BYTES_PER_CLOCK] = {"bytes_per_clock_sm", "bytes/clock/SM", "the same, for each clock and SM", BETTER_HIGHER},
+    [GB_PER_S] = {"gb_per_s", "GB/s", "input bytes over the whole time", BETTER_HIGHER,
+                  .basis = BASIS_GPU},
+    [BYTES_PER_CLOCK] = {"bytes_per_clock_sm", "bytes/clock/SM", "the same, for each clock and SM",
+                         BETTER_HIGHER},
     [KEYS] = {"keys", "keys", "how many were counted; fewer than asked if flagged shrunk"},
-    [KERNEL] = {"kernel", "", "the strategy that ran, which tells what auto chose", .words = strategy_names},
-    [WAVEFRONTS] = {"wavefronts", "wavefronts", "counted, for 32 keys", BETTER_LOWER, WAVEFRONTS_COUNTER},
-    [CONFLICTS] = {"conflicts", "conflicts", "counted, for 32 keys", BETTER_LOWER, CONFLICTS_COUNTER},
-    [INSTRUCTIONS] = {"instructions", "instructions", "counted, for 32 keys", BETTER_LOWER, INSTRUCTIONS_COUNTER},
-    [DRAM_BYTES] = {"dram_bytes", "bytes", "counted, for 32 keys", BETTER_LOWER, DRAM_BYTES_COUNTER},
+    [KERNEL] = {"kernel", "", "the strategy that ran, which tells what auto chose",
+                .words = strategy_names},
+    [WAVEFRONTS] = {"wavefronts", "wavefronts", "counted, for 32 keys", BETTER_LOWER,
+                    WAVEFRONTS_COUNTER},
+    [CONFLICTS] = {"conflicts", "conflicts", "counted, for 32 keys", BETTER_LOWER,
+                   CONFLICTS_COUNTER},
+    [INSTRUCTIONS] = {"instructions", "instructions", "counted, for 32 keys", BETTER_LOWER,
+                      INSTRUCTIONS_COUNTER},
+    [DRAM_BYTES] = {"dram_bytes", "bytes", "counted, for 32 keys", BETTER_LOWER,
+                    DRAM_BYTES_COUNTER},
     [L2_BYTES] = {"l2_bytes", "bytes", "counted, for 32 keys", BETTER_LOWER, "lts__t_bytes.sum"},
     {0},
 };
 
 static const Figure figures[] = {
-    {"speed", "Histogram speed by bins, 1 GiB of u32 keys", FIGURE_LINES, "key=u32 bytes=1073741824 strategy=read,cub,auto data=" DISTRIBUTIONS, "bins", "gb_per_s", "strategy", "data", .log_x = true},
-    {"strategies", "256 bins of u8 keys by strategy, 256 MiB", FIGURE_BARS, "key=u8 bins=256 bytes=268435456 data=" DISTRIBUTIONS, "strategy", "gb_per_s", .panels = "data"},
-    {"crossover", "Shared against global atomics by bins, 256 MiB of u32 keys", FIGURE_LINES, "key=u32 bytes=268435456 data=uniform,zipf strategy=global,lane,scrambled,sliced,packed16,packed8,partition,cluster", "bins", "gb_per_s", "strategy", "data", .log_x = true, .log_y = true},
-    {"map", "GB/s of every strategy, 256 MiB of u32 keys", FIGURE_HEAT_MAP, "key=u32 bytes=268435456", "bins", "gb_per_s", "strategy", "data", .log_y = true},
-    {"length", "Histogram speed by input size, uniform u32 keys", FIGURE_LINES, "key=u32 data=uniform bins=256,65536 strategy=read,cub,auto", "bytes", "gb_per_s", "strategy", "bins", .log_x = true, .log_y = true},
+    {"speed", "Histogram speed by bins, 1 GiB of u32 keys", FIGURE_LINES,
+     "key=u32 bytes=1073741824 strategy=read,cub,auto data=" DISTRIBUTIONS, "bins", "gb_per_s",
+     "strategy", "data", .log_x = true},
+    {"strategies", "256 bins of u8 keys by strategy, 256 MiB", FIGURE_BARS,
+     "key=u8 bins=256 bytes=268435456 data=" DISTRIBUTIONS, "strategy", "gb_per_s",
+     .panels = "data"},
+    {"crossover", "Shared against global atomics by bins, 256 MiB of u32 keys", FIGURE_LINES,
+     "key=u32 bytes=268435456 data=uniform,zipf "
+     "strategy=global,lane,scrambled,sliced,packed16,packed8,partition,cluster",
+     "bins", "gb_per_s", "strategy", "data", .log_x = true, .log_y = true},
+    {"map", "GB/s of every strategy, 256 MiB of u32 keys", FIGURE_HEAT_MAP,
+     "key=u32 bytes=268435456", "bins", "gb_per_s", "strategy", "data", .log_y = true},
+    {"length", "Histogram speed by input size, uniform u32 keys", FIGURE_LINES,
+     "key=u32 data=uniform bins=256,65536 strategy=read,cub,auto", "bytes", "gb_per_s", "strategy",
+     "bins", .log_x = true, .log_y = true},
+    {0},
+};
+
+static const Headline headlines[] = {
+    {"Plain read of 1 GiB", "gb_per_s",
+     "key=u32 bins=256 data=uniform bytes=1073741824 strategy=read"},
+    {"Histogram of 1 GiB, 65,536 bins", "gb_per_s",
+     "key=u32 bins=65536 data=uniform bytes=1073741824 strategy=auto"},
+    {"The same with CUB", "gb_per_s",
+     "key=u32 bins=65536 data=uniform bytes=1073741824 strategy=cub"},
     {0},
 };
 
@@ -89,7 +132,8 @@ static bool settle(Point *point, Settling *settling) {
         return FAIL_IN(&settling->error, "no such file or distribution");
     int key_bytes = 1 << point->value[KEY];
     int64_t count = 0;
-    if (!histogram_check_file(data, (uint32_t)point->value[BINS], &key_bytes, &count, &settling->error))
+    if (!histogram_check_file(data, (uint32_t)point->value[BINS], &key_bytes, &count,
+                              &settling->error))
         return false;
     point->value[KEY] = key_bytes / 2;
     point->value[BYTES] = count * key_bytes;
@@ -131,7 +175,8 @@ static bool plan(const Point *point, const DeviceLimits *device, void *opaque, E
 }
 
 static size_t output_words(const State *state) {
-    return state->strategy == STRATEGY_READ ? (size_t)state->job.blocks * (FULL_BLOCK / WARP) : state->job.bins;
+    return state->strategy == STRATEGY_READ ? (size_t)state->job.blocks * (FULL_BLOCK / WARP)
+                                            : state->job.bins;
 }
 
 static bool set_up(Trial *trial) {
@@ -144,7 +189,8 @@ static bool set_up(Trial *trial) {
     if (!histogram_load_keys(trial, trial->point->text[DATA], job, &state->expected) ||
         !(job->counts = trial_output(trial, output_words(state) * sizeof *job->counts)))
         return false;
-    if (state->strategy == STRATEGY_CUB && !trial_cuda(trial, histogram_cub_scratch(job, &job->scratch_bytes)))
+    if (state->strategy == STRATEGY_CUB &&
+        !trial_cuda(trial, histogram_cub_scratch(job, &job->scratch_bytes)))
         return false;
     job->scratch = job->scratch_bytes ? trial_buffer(trial, job->scratch_bytes) : NULL;
     return job->scratch || !job->scratch_bytes;
@@ -168,7 +214,9 @@ static bool check(Trial *trial) {
 static bool conclude(Trial *trial, const Timing *timing) {
     const State *state = trial->state;
     double *values = trial->result->metrics;
-    values[GB_PER_S] = gb_per_second((double)state->job.count * state->job.key_bytes, timing);
+    trial_report(trial, GB_PER_S,
+                 gb_per_second((double)state->job.count * state->job.key_bytes, timing),
+                 timing->microseconds);
     values[BYTES_PER_CLOCK] = per_clock_and_sm(values[GB_PER_S], trial, timing);
     values[KEYS] = state->job.count;
     values[KERNEL] = state->strategy;
@@ -177,11 +225,13 @@ static bool conclude(Trial *trial, const Timing *timing) {
 
 const Benchmark histogram_benchmark = {
     .name = "histogram",
-    .question = "Shared or global atomics: which histogram is fastest, and how near is it to a plain read?",
+    .question =
+        "Shared or global atomics: which histogram is fastest, and how near is it to a plain read?",
     .version = 1,
     .axes = axes,
     .metrics = metrics,
     .figures = figures,
+    .headlines = headlines,
     .grids = {quick_grid, full_grid},
     .state_bytes = sizeof(State),
     .settle = settle,

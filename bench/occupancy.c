@@ -8,28 +8,39 @@ enum { RESIDENT, STREAMS, LIMIT };
 enum { OBSERVED, PREDICTED, RATE, L1_BYTES, OVERLAP, LARGEST, LARGEST_OPT_IN };
 
 static const Axis axes[] = {
-    [TEST] = {"test", "one large grid; four kernels on four streams; or the largest launch", AXIS_CHOICE, .choices = WORDS("resident", "streams", "limit"), .quick = "resident"},
-    [CARVEOUT] = {"carveout", "percent of the SM's memory asked for as shared; only a hint", AXIS_CHOICE, .choices = WORDS("default", "0", "25", "50", "75", "100"), .quick = "default"},
-    [BYTES] = {"bytes", "dynamic shared memory a block", AXIS_NUMBER, 0, MIB, .quick = "0..128Ki+16Ki", .full = "0..64Ki+2Ki,68Ki..128Ki+4Ki,144Ki..224Ki+16Ki"},
+    [TEST] = {"test", "one large grid; four kernels on four streams; or the largest launch",
+              AXIS_CHOICE, .choices = WORDS("resident", "streams", "limit"), .quick = "resident"},
+    [CARVEOUT] = {"carveout", "percent of the SM's memory asked for as shared; only a hint",
+                  AXIS_CHOICE, .choices = WORDS("default", "0", "25", "50", "75", "100"),
+                  .quick = "default"},
+    [BYTES] = {"bytes", "dynamic shared memory a block", AXIS_NUMBER, 0, MIB,
+               .quick = "0..128Ki+16Ki", .full = "0..64Ki+2Ki,68Ki..128Ki+4Ki,144Ki..224Ki+16Ki"},
     {0},
 };
 
 static const Metric metrics[] = {
     [OBSERVED] = {"blocks_observed", "blocks/SM", "the most that were seen on one SM at once"},
     [PREDICTED] = {"blocks_predicted", "blocks/SM", "the occupancy API's answer, for 128 threads"},
-    [RATE] = {"loads_per_ns", "loads/ns", "dependent warp loads from L2, over the whole GPU", BETTER_HIGHER},
+    [RATE] = {"loads_per_ns", "loads/ns", "dependent warp loads from L2, over the whole GPU",
+              BETTER_HIGHER, .basis = BASIS_GPU},
     [L1_BYTES] = {"l1_bytes", "bytes", "the largest set that one thread revisits from L1"},
-    [OVERLAP] = {"overlap", "kernels", "four times one kernel's time, over the time of four on four streams", BETTER_NEITHER},
+    [OVERLAP] = {"overlap", "kernels",
+                 "four times one kernel's time, over the time of four on four streams",
+                 BETTER_NEITHER},
     [LARGEST] = {"largest_bytes", "bytes", "the largest launch accepted without opt-in"},
     [LARGEST_OPT_IN] = {"largest_opt_in_bytes", "bytes", "and with it"},
     {0},
 };
 
 static const Figure figures[] = {
-    {"steps", "Resident blocks by shared memory a block", FIGURE_LINES, "test=resident carveout=default", "bytes", "blocks_observed", .model = "blocks_predicted"},
-    {"speed", "A latency-bound kernel by shared memory a block", FIGURE_LINES, "test=resident carveout=default", "bytes", "loads_per_ns"},
-    {"l1", "L1 left by carve-out, with 8 KiB a block", FIGURE_BARS, "test=resident bytes=8192", "carveout", "l1_bytes"},
-    {"streams", "Overlap of four kernels on four streams", FIGURE_LINES, "test=streams carveout=default", "bytes", "overlap"},
+    {"steps", "Resident blocks by shared memory a block", FIGURE_LINES,
+     "test=resident carveout=default", "bytes", "blocks_observed", .model = "blocks_predicted"},
+    {"speed", "A latency-bound kernel by shared memory a block", FIGURE_LINES,
+     "test=resident carveout=default", "bytes", "loads_per_ns"},
+    {"l1", "L1 left by carve-out, with 8 KiB a block", FIGURE_BARS, "test=resident bytes=8192",
+     "carveout", "l1_bytes"},
+    {"streams", "Overlap of four kernels on four streams", FIGURE_LINES,
+     "test=streams carveout=default", "bytes", "overlap"},
     {0},
 };
 
@@ -50,7 +61,8 @@ static double estimate(const Point *point) {
 static bool plan(const Point *point, const DeviceLimits *device, void *state, Error *why_not) {
     const bool streams = point->value[TEST] == STREAMS;
     const int carveout = (int)point->value[CARVEOUT];
-    *(OccupancyJob *)state = (OccupancyJob){.shared_bytes = (int)point->value[BYTES],
+    *(OccupancyJob *)state =
+        (OccupancyJob){.shared_bytes = (int)point->value[BYTES],
                        .carveout = carveout ? 25 * (carveout - 1) : cudaSharedmemCarveoutDefault,
                        .blocks = device->sms * (streams ? OCCUPANCY_STREAMS : BLOCKS_AN_SM),
                        .hops = streams ? STREAM_HOPS : HOPS};
@@ -73,7 +85,9 @@ static bool set_up(Trial *trial) {
 
 static bool launch(Trial *trial) {
     const OccupancyJob *job = trial->state;
-    return trial_cuda(trial, trial->point->value[TEST] == STREAMS ? occupancy_streams_launch(job, OCCUPANCY_STREAMS) : occupancy_launch(job));
+    return trial_cuda(trial, trial->point->value[TEST] == STREAMS
+                                 ? occupancy_streams_launch(job, OCCUPANCY_STREAMS)
+                                 : occupancy_launch(job));
 }
 
 static bool check(Trial *trial) {
@@ -87,15 +101,16 @@ static bool check(Trial *trial) {
     return ok;
 }
 
-// The probe ends by following the links through 4 KiB.
+// The probe ends where it began.
 static bool check_probe(Trial *trial) {
-    return trial_expect(trial, ((OccupancyJob *)trial->state)->out, &(uint32_t){KIB}, 1, 1);
+    return trial_expect(trial, ((OccupancyJob *)trial->state)->out, &(uint32_t){0}, 1, 1);
 }
 
 static bool find_limits(Trial *trial) {
     int plain = 0;
     int opted_in = 0;
-    const bool ok = trial_cuda(trial, occupancy_largest_launch(false, &plain)) && trial_cuda(trial, occupancy_largest_launch(true, &opted_in));
+    const bool ok = trial_cuda(trial, occupancy_largest_launch(false, &plain)) &&
+                    trial_cuda(trial, occupancy_largest_launch(true, &opted_in));
     trial->result->metrics[LARGEST] = plain;
     trial->result->metrics[LARGEST_OPT_IN] = opted_in;
     return ok;
@@ -110,7 +125,8 @@ static bool find_overlap(Trial *trial, const Timing *together) {
     ((OccupancyJob *)trial->state)->blocks /= OCCUPANCY_STREAMS;
     if (!trial_measure(trial, launch_alone, check, &alone))
         return false;
-    trial->result->metrics[OVERLAP] = OCCUPANCY_STREAMS * alone.microseconds.median / together->microseconds.median;
+    trial->result->metrics[OVERLAP] =
+        OCCUPANCY_STREAMS * alone.microseconds.median / together->microseconds.median;
     return true;
 }
 
@@ -125,13 +141,17 @@ static bool conclude(Trial *trial, const Timing *timing) {
         return false;
     values[OBSERVED] = census->most_resident;
     values[PREDICTED] = predicted;
-    values[RATE] = (double)job->blocks * OCCUPANCY_THREADS / WARP * job->hops / timing->microseconds.median / 1e3;
+    trial_report(trial, RATE,
+                 (double)job->blocks * OCCUPANCY_THREADS / WARP * job->hops /
+                     timing->microseconds.median / 1e3,
+                 timing->microseconds);
     if (trial->point->value[TEST] == STREAMS)
         return find_overlap(trial, timing);
     if (values[OBSERVED] != values[PREDICTED])
         trial_flag(trial, FLAG_DISAGREES);
     job->probes_l1 = true;
-    if (!trial_verify(trial, launch, check_probe) || !(census = trial_fetch(trial, job->census, sizeof *census)))
+    if (!trial_verify(trial, launch, check_probe) ||
+        !(census = trial_fetch(trial, job->census, sizeof *census)))
         return false;
     values[L1_BYTES] = census->l1_bytes;
     return true;
@@ -144,16 +164,23 @@ static void findings(const Table *rows, Text *lines) {
     const Span small = metric_span(rows, "overlap", "test=streams bytes=12288");
     const Span overlap = metric_span(rows, "overlap", "test=streams");
     if (speed.count > 1)
-        text_add(lines, "The size is for each block: at %sB a block, %s resident, a latency-bound kernel is %.1f times slower than with %s.\n",
-                 format_size((int64_t)table_number(rows, speed.least_row, "bytes")).text, table_text(rows, speed.least_row, "blocks_observed"),
-                 speed.most / speed.least, table_text(rows, speed.most_row, "blocks_observed"));
+        text_add(lines,
+                 "The size is for each block: at %sB a block, %s resident, a latency-bound kernel "
+                 "is %.1f times slower than with %s.\n",
+                 format_size((int64_t)table_number(rows, speed.least_row, "bytes")).text,
+                 table_text(rows, speed.least_row, "blocks_observed"), speed.most / speed.least,
+                 table_text(rows, speed.most_row, "blocks_observed"));
     if (l1.count)
         text_add(lines, "From %.0f to %.0f KiB of L1 are left.\n", l1.least / KIB, l1.most / KIB);
     if (limit.count)
-        text_add(lines, "The largest launch has %.0f bytes, or %s with opt-in.\n", limit.most, table_text(rows, limit.most_row, "largest_opt_in_bytes"));
+        text_add(lines, "The largest launch has %.0f bytes, or %s with opt-in.\n", limit.most,
+                 table_text(rows, limit.most_row, "largest_opt_in_bytes"));
     if (small.count)
-        text_add(lines, "Four kernels of 12 KiB on four streams overlap %.1f-fold; the least overlap is %.1f, at %sB.\n",
-                 small.most, overlap.least, format_size((int64_t)table_number(rows, overlap.least_row, "bytes")).text);
+        text_add(lines,
+                 "Four kernels of 12 KiB on four streams overlap %.1f-fold; the least overlap is "
+                 "%.1f, at %sB.\n",
+                 small.most, overlap.least,
+                 format_size((int64_t)table_number(rows, overlap.least_row, "bytes")).text);
 }
 
 const Benchmark occupancy_benchmark = {
@@ -163,8 +190,10 @@ const Benchmark occupancy_benchmark = {
     .axes = axes,
     .metrics = metrics,
     .figures = figures,
-    .grids = {WORDS("test=resident", "carveout=default,0,50,100 bytes=8Ki", "test=streams bytes=12Ki,96Ki", "test=limit"),
-              WORDS("test=resident", "carveout=0,25,50,75,100 bytes=0,8Ki,32Ki", "test=streams bytes=12Ki,24Ki..128Ki+8Ki", "test=limit")},
+    .grids = {WORDS("test=resident", "carveout=default,0,50,100 bytes=8Ki",
+                    "test=streams bytes=12Ki,96Ki", "test=limit"),
+              WORDS("test=resident", "carveout=0,25,50,75,100 bytes=0,8Ki,32Ki",
+                    "test=streams bytes=12Ki,24Ki..128Ki+8Ki", "test=limit")},
     .state_bytes = sizeof(OccupancyJob),
     .settle = settle,
     .estimate = estimate,

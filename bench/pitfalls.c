@@ -10,8 +10,17 @@ enum { MISTAKE, CODE };
 enum { OUTCOME, WRONG_OUTPUTS, FIX };
 enum { RIGHT, SILENTLY_RIGHT, SILENTLY_WRONG, REFUSED, OTHER_ERROR };
 
-static const char *const outcomes[] = {"right", "silently right", "silently wrong", "refused at launch", "another CUDA error",
-    "cudaErrorIllegalAddress", "cudaErrorMisalignedAddress", "cudaErrorLaunchFailure", "cudaErrorIllegalInstruction", "cudaErrorInvalidAddressSpace", NULL};
+static const char *const outcomes[] = {"right",
+                                       "silently right",
+                                       "silently wrong",
+                                       "refused at launch",
+                                       "another CUDA error",
+                                       "cudaErrorIllegalAddress",
+                                       "cudaErrorMisalignedAddress",
+                                       "cudaErrorLaunchFailure",
+                                       "cudaErrorIllegalInstruction",
+                                       "cudaErrorInvalidAddressSpace",
+                                       NULL};
 
 static const char *const fixes[] = {
     [PITFALL_NO_LAUNCH_BYTES] = "pass the array's bytes as the launch's third argument",
@@ -30,22 +39,30 @@ static const char *const fixes[] = {
 
 static const Axis axes[] = {
     [MISTAKE] = {"mistake", "docs/benchmarks.md describes each", AXIS_CHOICE,
-                 .choices = WORDS("no_launch_bytes", "elements_not_bytes", "mib_for_kib", "aliased_externs", "odd_double", "no_barrier",
-                                  "early_return", "no_opt_in", "empty_heap", "half_counters", "unsynchronised_map"),
-                 .quick = "no_launch_bytes,elements_not_bytes,mib_for_kib,aliased_externs,odd_double,no_barrier,early_return,no_opt_in,empty_heap,half_counters,unsynchronised_map"},
-    [CODE] = {"code", "the mistake, or its corrected twin", AXIS_CHOICE, .choices = WORDS("mistaken", "fixed"), .quick = "mistaken,fixed"},
+                 .choices = WORDS("no_launch_bytes", "elements_not_bytes", "mib_for_kib",
+                                  "aliased_externs", "odd_double", "no_barrier", "early_return",
+                                  "no_opt_in", "empty_heap", "half_counters", "unsynchronised_map"),
+                 .quick =
+                     "no_launch_bytes,elements_not_bytes,mib_for_kib,aliased_externs,odd_double,no_"
+                     "barrier,early_return,no_opt_in,empty_heap,half_counters,unsynchronised_map"},
+    [CODE] = {"code", "the mistake, or its corrected twin", AXIS_CHOICE,
+              .choices = WORDS("mistaken", "fixed"), .quick = "mistaken,fixed"},
     {0},
 };
 
 static const Metric metrics[] = {
-    [OUTCOME] = {"outcome", "", "right, silently right, silently wrong, refused at launch, or the CUDA error", .words = outcomes},
-    [WRONG_OUTPUTS] = {"wrong_outputs", "outputs", "of 256; all of them if the kernel did not finish"},
+    [OUTCOME] = {"outcome", "",
+                 "right, silently right, silently wrong, refused at launch, or the CUDA error",
+                 .words = outcomes},
+    [WRONG_OUTPUTS] = {"wrong_outputs", "outputs",
+                       "of 256; all of them if the kernel did not finish"},
     [FIX] = {"fix", "", "what the twin does", .words = fixes},
     {0},
 };
 
 static const Figure figures[] = {
-    {"outputs", "Outputs that are wrong or missing, of 256", FIGURE_BARS, "", "mistake", "wrong_outputs", .panels = "code"},
+    {"outputs", "Outputs that are wrong or missing, of 256", FIGURE_BARS, "", "mistake",
+     "wrong_outputs", .panels = "code"},
     {0},
 };
 
@@ -62,7 +79,8 @@ static double estimate(const Point *point) {
 static bool plan(const Point *point, const DeviceLimits *device, void *state, Error *why_not) {
     PitfallJob *job = &((State *)state)->job;
     *job = (PitfallJob){.pitfall = (Pitfall)point->value[MISTAKE], .fixed = point->value[CODE]};
-    return (job->pitfall != PITFALL_HALF_COUNTERS || needs_arch(device, 70, "a half-precision atomic", why_not)) &&
+    return (job->pitfall != PITFALL_HALF_COUNTERS ||
+            needs_arch(device, 70, "a half-precision atomic", why_not)) &&
            (job->pitfall != PITFALL_NO_OPT_IN || fits_block(device, PITFALL_OPT_IN_BYTES, why_not));
 }
 
@@ -81,7 +99,8 @@ static bool set_up(Trial *trial) {
     job->out = trial_upload(trial, state->out, sizeof state->out);
     if (!job->out || job->pitfall != PITFALL_UNSYNCHRONISED_MAP)
         return job->out != NULL;
-    if (!mapped && !trial_cuda(trial, cudaHostAlloc((void **)&mapped, sizeof state->out, cudaHostAllocMapped)))
+    if (!mapped &&
+        !trial_cuda(trial, cudaHostAlloc((void **)&mapped, sizeof state->out, cudaHostAllocMapped)))
         return false;
     memset(mapped, 0, sizeof state->out);
     return trial_cuda(trial, cudaHostGetDevicePointer((void **)&job->out, mapped, 0));
@@ -95,8 +114,11 @@ static bool launch(Trial *trial) {
         memcpy(state->out, mapped, sizeof state->out);
     state->fault = cudaDeviceSynchronize();
     // Once the heap has been used, no later point could size it.
-    trial->spoils_context = state->fault || (state->job.pitfall == PITFALL_EMPTY_HEAP && !state->job.fixed);
-    return reads_early || state->fault || trial_cuda(trial, cudaMemcpy(state->out, state->job.out, sizeof state->out, cudaMemcpyDefault));
+    trial->spoils_context =
+        state->fault || (state->job.pitfall == PITFALL_EMPTY_HEAP && !state->job.fixed);
+    return reads_early || state->fault ||
+           trial_cuda(trial,
+                      cudaMemcpy(state->out, state->job.out, sizeof state->out, cudaMemcpyDefault));
 }
 
 static int count_wrong(const State *state) {
@@ -106,7 +128,9 @@ static int count_wrong(const State *state) {
         if (state->job.pitfall == PITFALL_EARLY_RETURN)
             expected[state->in[i] % PITFALL_THREADS] += i < PITFALL_ITEMS;
         else
-            expected[i] = state->job.pitfall == PITFALL_HALF_COUNTERS ? PITFALL_COUNTS : state->in[PITFALL_THREADS - 1 - i];
+            expected[i] = state->job.pitfall == PITFALL_HALF_COUNTERS
+                              ? PITFALL_COUNTS
+                              : state->in[PITFALL_THREADS - 1 - i];
     for (int i = 0; i < PITFALL_THREADS; i++)
         wrong += state->refusal || state->fault || state->out[i] != expected[i];
     return wrong;
@@ -122,23 +146,27 @@ static bool check(Trial *trial) {
     else if (wrong)
         outcome = state->refusal ? REFUSED : SILENTLY_WRONG;
     if (state->fault || state->refusal)
-        error_set(&result->reason, "%s", cudaGetErrorName(state->fault ? state->fault : state->refusal));
+        error_set(&result->reason, "%s",
+                  cudaGetErrorName(state->fault ? state->fault : state->refusal));
     result->metrics[OUTCOME] = outcome;
     result->metrics[WRONG_OUTPUTS] = wrong;
     result->metrics[FIX] = state->job.pitfall;
     return !state->job.fixed || outcome == RIGHT ||
-           TRIAL_FAIL(trial, state->fault ? STATUS_FAULT : STATUS_WRONG, "the fixed code ended in: %s", outcomes[outcome]);
+           TRIAL_FAIL(trial, state->fault ? STATUS_FAULT : STATUS_WRONG,
+                      "the fixed code ended in: %s", outcomes[outcome]);
 }
 
 static void findings(const Table *rows, Text *lines) {
     for (size_t row = 0; row < table_rows(rows); row++)
         if (row_measured(rows, row, "code=mistaken"))
-            text_add(lines, "%s: %s. Fix: %s.\n", table_text(rows, row, "mistake"), table_text(rows, row, "outcome"), table_text(rows, row, "fix"));
+            text_add(lines, "%s: %s. Fix: %s.\n", table_text(rows, row, "mistake"),
+                     table_text(rows, row, "outcome"), table_text(rows, row, "fix"));
 }
 
 const Benchmark pitfalls_benchmark = {
     .name = "pitfalls",
-    .question = "What really happens after each classic mistake? (Faults the GPU; runs only when named.)",
+    .question =
+        "What really happens after each classic mistake? (Faults the GPU; runs only when named.)",
     .version = 1,
     .axes = axes,
     .metrics = metrics,

@@ -14,24 +14,32 @@ enum { CYCLES, BLOCKS_PER_SM, INSTRUCTIONS };
 
 static const Axis axes[] = {
     [PLACE] = {"place", "what is kept, and where", AXIS_CHOICE,
-               .choices = WORDS("array_registers", "array_local", "array_shared", "array_global", "array_heap", "table_shared", "table_constant",
-                                "table_texture", "table_global", "table_mapped", "phases_reused", "phases_separate"),
+               .choices = WORDS("array_registers", "array_local", "array_shared", "array_global",
+                                "array_heap", "table_shared", "table_constant", "table_texture",
+                                "table_global", "table_mapped", "phases_reused", "phases_separate"),
                .quick = ARRAYS "," TABLES "," PHASES},
-    [READS] = {"reads", "of a table: one word for the whole warp, or scattered words", AXIS_CHOICE, .choices = WORDS("uniform", "per_lane"), .quick = "uniform,per_lane"},
+    [READS] = {"reads", "of a table: one word for the whole warp, or scattered words", AXIS_CHOICE,
+               .choices = WORDS("uniform", "per_lane"), .quick = "uniform,per_lane"},
     {0},
 };
 
 static const Metric metrics[] = {
-    [CYCLES] = {"cycles_per_word", "cycles", "an SM's cycles for a warp to update, look up or pass on one word a lane", BETTER_LOWER},
+    [CYCLES] = {"cycles_per_word", "cycles",
+                "an SM's cycles for a warp to update, look up or pass on one word a lane",
+                BETTER_LOWER, .basis = BASIS_SM_CLOCK},
     [BLOCKS_PER_SM] = {"blocks_per_sm", "blocks", "the occupancy API's answer"},
-    [INSTRUCTIONS] = {"instructions", "instructions", "counted, for the same", BETTER_LOWER, INSTRUCTIONS_COUNTER},
+    [INSTRUCTIONS] = {"instructions", "instructions", "counted, for the same", BETTER_LOWER,
+                      INSTRUCTIONS_COUNTER},
     {0},
 };
 
 static const Figure figures[] = {
-    {"array", "Updating a thread's own array", FIGURE_BARS, "place=" ARRAYS, "place", "cycles_per_word", .log_y = true},
-    {"table", "Looking up a 4 KiB table", FIGURE_BARS, "place=" TABLES, "place", "cycles_per_word", .panels = "reads", .log_y = true},
-    {"phases", "One buffer for two phases, or one each", FIGURE_BARS, "place=" PHASES, "place", "cycles_per_word"},
+    {"array", "Updating a thread's own array", FIGURE_BARS, "place=" ARRAYS, "place",
+     "cycles_per_word", .log_y = true},
+    {"table", "Looking up a 4 KiB table", FIGURE_BARS, "place=" TABLES, "place", "cycles_per_word",
+     .panels = "reads", .log_y = true},
+    {"phases", "One buffer for two phases, or one each", FIGURE_BARS, "place=" PHASES, "place",
+     "cycles_per_word"},
     {0},
 };
 
@@ -55,7 +63,9 @@ static double estimate(const Point *point) {
 
 static bool plan(const Point *point, const DeviceLimits *device, void *state, Error *why_not) {
     (void)why_not;
-    *(StorageJob *)state = (StorageJob){.place = (StoragePlace)point->value[PLACE], .lane_step = point->value[READS] ? SCATTERED_STEP : 0, .blocks = device->sms};
+    *(StorageJob *)state = (StorageJob){.place = (StoragePlace)point->value[PLACE],
+                                        .lane_step = point->value[READS] ? SCATTERED_STEP : 0,
+                                        .blocks = device->sms};
     return true;
 }
 
@@ -66,7 +76,8 @@ static int threads_of(const StorageJob *job) {
 static double words_a_block(const StorageJob *job) {
     if (job->place >= PHASES_REUSED)
         return (double)PHASE_WORDS / WARP;
-    return (double)STORAGE_THREADS / WARP * job->rounds * (is_table(job->place) ? TABLE_READS : ARRAY_WORDS);
+    return (double)STORAGE_THREADS / WARP * job->rounds *
+           (is_table(job->place) ? TABLE_READS : ARRAY_WORDS);
 }
 
 static bool set_up(Trial *trial) {
@@ -82,7 +93,8 @@ static bool set_up(Trial *trial) {
         return false;
     }
     trial->counted_units = words_a_block(job) * job->blocks;
-    return job->out && trial_cuda(trial, fill_launch(job->memory, words, job->seed, ~0U)) && trial_cuda(trial, storage_prepare(job));
+    return job->out && trial_cuda(trial, fill_launch(job->memory, words, job->seed, ~0U)) &&
+           trial_cuda(trial, storage_prepare(job));
 }
 
 static bool launch(Trial *trial) {
@@ -94,10 +106,13 @@ static uint32_t expected_output(const StorageJob *job, uint32_t thread) {
     if (job->place >= PHASES_REUSED) {
         // The mirror of the mirror is the thread itself.
         for (uint32_t row = 0; row < PHASE_WORDS_A_THREAD; row++)
-            sum += PHASE_WORDS_A_THREAD * seeded_word(row * PHASE_THREADS + thread, job->seed) + row;
+            sum +=
+                PHASE_WORDS_A_THREAD * seeded_word(row * PHASE_THREADS + thread, job->seed) + row;
     } else if (is_table(job->place)) {
         for (uint32_t read = 0; read < (uint32_t)job->rounds * TABLE_READS; read++)
-            sum += seeded_word((read * TABLE_STEP + thread % WARP * (uint32_t)job->lane_step) % TABLE_WORDS, job->seed);
+            sum += seeded_word((read * TABLE_STEP + thread % WARP * (uint32_t)job->lane_step) %
+                                   TABLE_WORDS,
+                               job->seed);
     } else {
         for (uint32_t i = 0; i < ARRAY_WORDS; i++) {
             uint32_t word = seeded_word(ARRAY_WORDS * thread + i, job->seed);
@@ -121,20 +136,25 @@ static bool conclude(Trial *trial, const Timing *timing) {
     const StorageJob *job = trial->state;
     int blocks = 0;
     // The phases run many blocks an SM, so their cycles come from the whole launch.
-    const double cycles_a_block = job->clocks ? timing->cycles.median : timing->microseconds.median * timing->sm_mhz * trial->device->sms / job->blocks;
+    const double cycles_a_block = job->clocks ? timing->cycles.median
+                                              : timing->microseconds.median * timing->sm_mhz *
+                                                    trial->device->sms / job->blocks;
     const bool ok = trial_cuda(trial, storage_blocks_per_sm(job, &blocks));
-    trial->result->metrics[CYCLES] = cycles_a_block / words_a_block(job);
+    trial_report(trial, CYCLES, cycles_a_block / words_a_block(job),
+                 job->clocks ? timing->cycles : timing->microseconds);
     trial->result->metrics[BLOCKS_PER_SM] = blocks;
     return ok;
 }
 
-static void list_places(const Table *rows, int first, int last, const char *reads, const char *what, Text *lines) {
+static void list_places(const Table *rows, int first, int last, const char *reads, const char *what,
+                        Text *lines) {
     Text list = {0};
     for (int place = first; place <= last; place++) {
         const char *name = axes[PLACE].choices[place];
         const Span cycles = metric_span(rows, "cycles_per_word", "place=%s reads=%s", name, reads);
         if (cycles.count)
-            text_add(&list, "%s%s %.3g", list.length ? ", " : "", strchr(name, '_') + 1, cycles.median);
+            text_add(&list, "%s%s %.3g", list.length ? ", " : "", strchr(name, '_') + 1,
+                     cycles.median);
     }
     if (list.length)
         text_add(lines, "%s, cycles a word: %s.\n", what, list.bytes);

@@ -10,28 +10,43 @@ static const Axis axes[] = {
     [ROWS] = {"rows", "of the input", AXIS_NUMBER, 1, 32 * KIB, .quick = "8Ki"},
     [COLS] = {"cols", "of the input", AXIS_NUMBER, 1, 32 * KIB, .quick = "8Ki"},
     [VARIANT] = {"variant", "copy is cudaMemcpy on the device, and naive has no tile", AXIS_CHOICE,
-                 .choices = WORDS("copy", "naive", "tile", "padded", "swizzled"), .quick = "copy,naive,tile,padded,swizzled"},
+                 .choices = WORDS("copy", "naive", "tile", "padded", "swizzled"),
+                 .quick = "copy,naive,tile,padded,swizzled"},
     {0},
 };
 
 static const Metric metrics[] = {
-    [GB_PER_S] = {"gb_per_s", "GB/s", "bytes read plus bytes written", BETTER_HIGHER},
-    [BYTES_PER_CLOCK] = {"bytes_per_clock_sm", "bytes/clock/SM", "the same, for each clock and SM", BETTER_HIGHER},
-    [WAVEFRONTS] = {"wavefronts", "wavefronts", "counted, for 32 elements", BETTER_LOWER, WAVEFRONTS_COUNTER},
-    [CONFLICTS] = {"conflicts", "conflicts", "counted, for 32 elements", BETTER_LOWER, CONFLICTS_COUNTER},
-    [DRAM_BYTES] = {"dram_bytes", "bytes", "counted, for 32 elements", BETTER_LOWER, DRAM_BYTES_COUNTER},
+    [GB_PER_S] = {"gb_per_s", "GB/s", "bytes read plus bytes written", BETTER_HIGHER,
+                  .basis = BASIS_GPU},
+    [BYTES_PER_CLOCK] = {"bytes_per_clock_sm", "bytes/clock/SM", "the same, for each clock and SM",
+                         BETTER_HIGHER},
+    [WAVEFRONTS] = {"wavefronts", "wavefronts", "counted, for 32 elements", BETTER_LOWER,
+                    WAVEFRONTS_COUNTER},
+    [CONFLICTS] = {"conflicts", "conflicts", "counted, for 32 elements", BETTER_LOWER,
+                   CONFLICTS_COUNTER},
+    [DRAM_BYTES] = {"dram_bytes", "bytes", "counted, for 32 elements", BETTER_LOWER,
+                    DRAM_BYTES_COUNTER},
     {0},
 };
 
 static const Figure figures[] = {
-    {"square", "Transposing 8192 x 8192 elements", FIGURE_BARS, "rows=8192 cols=8192", "variant", "gb_per_s", .panels = "element"},
-    {"ragged", "Transposing 8191 x 4099 elements", FIGURE_BARS, "rows=8191 cols=4099", "variant", "gb_per_s", .panels = "element"},
+    {"square", "Transposing 8192 x 8192 elements", FIGURE_BARS, "rows=8192 cols=8192", "variant",
+     "gb_per_s", .panels = "element"},
+    {"ragged", "Transposing 8191 x 4099 elements", FIGURE_BARS, "rows=8191 cols=4099", "variant",
+     "gb_per_s", .panels = "element"},
+    {0},
+};
+
+static const Headline headlines[] = {
+    {"Transpose of floats, padded tile", "gb_per_s",
+     "element=4 rows=8192 cols=8192 variant=padded"},
     {0},
 };
 
 static bool settle(Point *point, Settling *settling) {
     const int64_t bytes = point->value[ELEMENT];
-    return (bytes & (bytes - 1)) == 0 || FAIL(&settling->error, "element=%d: choose from 2, 4, 8", (int)bytes);
+    return (bytes & (bytes - 1)) == 0 ||
+           FAIL(&settling->error, "element=%d: choose from 2, 4, 8", (int)bytes);
 }
 
 static double estimate(const Point *point) {
@@ -51,8 +66,10 @@ static bool plan(const Point *point, const DeviceLimits *device, void *opaque, E
     (void)why_not;
     State *state = opaque;
     TransposeJob *job = &state->job;
-    *job = (TransposeJob){.variant = (TransposeVariant)point->value[VARIANT], .element_bytes = (int)point->value[ELEMENT],
-                          .rows = (uint32_t)point->value[ROWS], .cols = (uint32_t)point->value[COLS]};
+    *job = (TransposeJob){.variant = (TransposeVariant)point->value[VARIANT],
+                          .element_bytes = (int)point->value[ELEMENT],
+                          .rows = (uint32_t)point->value[ROWS],
+                          .cols = (uint32_t)point->value[COLS]};
     for (; job->rows > 1 && matrix_bytes(job) > (size_t)device->free_bytes / 3; job->rows /= 2)
         state->shrunk = true;
     return true;
@@ -79,13 +96,18 @@ static bool launch(Trial *trial) {
 
 static bool check(Trial *trial) {
     const TransposeJob *job = &((State *)trial->state)->job;
-    const uint32_t *mistakes = trial_cuda(trial, transpose_check_launch(job)) ? trial_fetch(trial, job->mistakes, sizeof *mistakes) : NULL;
-    return mistakes && (*mistakes == 0 || TRIAL_FAIL(trial, STATUS_WRONG, "%u elements are wrong", *mistakes));
+    const uint32_t *mistakes = trial_cuda(trial, transpose_check_launch(job))
+                                   ? trial_fetch(trial, job->mistakes, sizeof *mistakes)
+                                   : NULL;
+    return mistakes &&
+           (*mistakes == 0 || TRIAL_FAIL(trial, STATUS_WRONG, "%u elements are wrong", *mistakes));
 }
 
 static bool conclude(Trial *trial, const Timing *timing) {
     double *values = trial->result->metrics;
-    values[GB_PER_S] = gb_per_second(2 * (double)matrix_bytes(&((State *)trial->state)->job), timing);
+    trial_report(trial, GB_PER_S,
+                 gb_per_second(2 * (double)matrix_bytes(&((State *)trial->state)->job), timing),
+                 timing->microseconds);
     values[BYTES_PER_CLOCK] = per_clock_and_sm(values[GB_PER_S], trial, timing);
     return true;
 }
@@ -95,11 +117,17 @@ static void findings(const Table *rows, Text *lines) {
         double share[TRANSPOSE_SWIZZLED + 1];
         double sum = 0;
         for (int variant = 0; variant <= TRANSPOSE_SWIZZLED; variant++)
-            sum += share[variant] = metric_span(rows, "gb_per_s", "rows=8192 cols=8192 element=%d variant=%s", element, axes[VARIANT].choices[variant]).median;
+            sum += share[variant] =
+                metric_span(rows, "gb_per_s", "rows=8192 cols=8192 element=%d variant=%s", element,
+                            axes[VARIANT].choices[variant])
+                    .median;
         const double percent = share[TRANSPOSE_COPY] / 100;
         if (!isnan(sum))
-            text_add(lines, "%d-byte elements, as a share of a copy: no tile %.0f%%, plain tile %.0f%%, padded %.0f%%, swizzled %.0f%%.\n", element,
-                     share[TRANSPOSE_NAIVE] / percent, share[TRANSPOSE_TILE] / percent, share[TRANSPOSE_PADDED] / percent, share[TRANSPOSE_SWIZZLED] / percent);
+            text_add(lines,
+                     "%d-byte elements, as a share of a copy: no tile %.0f%%, plain tile %.0f%%, "
+                     "padded %.0f%%, swizzled %.0f%%.\n",
+                     element, share[TRANSPOSE_NAIVE] / percent, share[TRANSPOSE_TILE] / percent,
+                     share[TRANSPOSE_PADDED] / percent, share[TRANSPOSE_SWIZZLED] / percent);
     }
 }
 
@@ -110,7 +138,9 @@ const Benchmark transpose_benchmark = {
     .axes = axes,
     .metrics = metrics,
     .figures = figures,
-    .grids = {[PRESET_FULL] = WORDS("rows=8Ki cols=8Ki", "rows=8191 cols=4099", "rows=1000 cols=777")},
+    .headlines = headlines,
+    .grids = {[PRESET_FULL] =
+                  WORDS("rows=8Ki cols=8Ki", "rows=8191 cols=4099", "rows=1000 cols=777")},
     .state_bytes = sizeof(State),
     .settle = settle,
     .estimate = estimate,

@@ -19,3 +19,10 @@ const char build_toolkit[] = "CUDA @CMAKE_CUDA_COMPILER_VERSION@";
 const char build_architectures[] = "@built_for@";
 ]])
 target_sources(sweep PRIVATE "${PROJECT_BINARY_DIR}/build_info.c")
+
+# Other people's figures are compiled in, so that --published works wherever the program is put.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS results/published.csv)
+file(READ results/published.csv published HEX)
+string(REGEX REPLACE "(..)" "0x\\1," published "${published}")
+file(CONFIGURE OUTPUT published_csv.c CONTENT "const unsigned char published_csv[] = {@published@0};\n")
+target_sources(report PRIVATE "${PROJECT_BINARY_DIR}/published_csv.c")

@@ -5,13 +5,16 @@ add_compile_definitions($<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
 # Descriptor tables leave their optional fields out on purpose.
 set(c_flags -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes
     -Wno-missing-field-initializers)
-set(cuda_flags -Wno-deprecated-gpu-targets -Xcompiler=-Wall)
+set(cuda_flags --threads=4 -Wno-deprecated-gpu-targets -Xcompiler=-Wall)
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
   # Messages are cut to their buffers on purpose.
   list(APPEND c_flags -Wno-format-truncation)
 endif()
 if(SMEMBENCH_TESTS)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  if(SMEMBENCH_FUZZ)
+    list(APPEND sanitizers -fsanitize=fuzzer-no-link)
+  endif()
   list(APPEND c_flags -Werror -g -O1 ${sanitizers})
   list(APPEND cuda_flags --Werror=all-warnings)
   add_link_options(${sanitizers})

@@ -15,8 +15,8 @@ template <int Kind, int Size> static __device__ uint4 operand(const AccessJob &j
         if constexpr (Kind == ACCESS_STMATRIX) // a lane holds word lane % 4 of row lane / 4
             words[i] = ~seeded_word(job.offsets[8 * i + lane / 4] / 4 + lane % 4, job.seed);
         else
-            words[i] = ~seeded_word(job.offsets[lane] / 4 + i, job.seed) >>
-                       8 * (job.offsets[lane] & 3);
+            words[i] =
+                ~seeded_word(job.offsets[lane] / 4 + i, job.seed) >> 8 * (job.offsets[lane] & 3);
     return {words[0], words[1], words[2], words[3]};
 }
 
@@ -97,8 +97,8 @@ template <int Kind, int Size> static __global__ void access_latency(const Access
     const int offset = job.offsets[threadIdx.x];
     const bool active = offset >= 0;
     const uint32_t base = shared_address(image);
-    constexpr uint32_t filled = Kind == ACCESS_LOAD && Size < 4
-                                    ? ACCESS_CHAIN_FILL >> (32 - 8 * Size) : ACCESS_CHAIN_FILL;
+    constexpr uint32_t filled =
+        Kind == ACCESS_LOAD && Size < 4 ? ACCESS_CHAIN_FILL >> (32 - 8 * Size) : ACCESS_CHAIN_FILL;
     const uint32_t operand = (Kind == ACCESS_ADD ? 1 : 2) + job.zero;
     uint32_t address = base + max(offset, 0);
     uint4 value = {operand, operand, operand, operand};

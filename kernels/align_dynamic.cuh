@@ -4,7 +4,8 @@
 
 #include "kernels/align.cuh"
 
-extern __shared__ __align__(ALIGNMENT) uint32_t dynamic_words[];
+extern __shared__ __align__(ALIGNMENT)
+uint32_t dynamic_words[];
 
 template <int Alignment, int Before>
 static __global__ __launch_bounds__(FULL_BLOCK) void align_dynamic(const AlignJob job) {

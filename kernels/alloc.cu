@@ -28,7 +28,8 @@ static __device__ __forceinline__ uint32_t walk(const volatile uint32_t *array, 
 }
 
 template <bool Chase>
-static __device__ __forceinline__ uint32_t walk_inlined(const uint32_t *array, int rows, int rounds) {
+static __device__ __forceinline__ uint32_t walk_inlined(const uint32_t *array, int rows,
+                                                        int rounds) {
     return walk<Chase, WARP>(array, rows, 0, rounds);
 }
 
@@ -108,7 +109,8 @@ template <bool Chase, typename Use> static cudaError_t with_kernel(const AllocJo
         });
     return with_constant<ALLOC_DYNAMIC, ALLOC_SPLIT, ALLOC_FIXED_PITCH, ALLOC_RUNTIME_PITCH,
                          ALLOC_INLINED, ALLOC_NOINLINE, ALLOC_GENERIC>(
-        job.variant, [&](auto variant) { return use(alloc<CONSTANT(variant), 0, Chase>, job.bytes); });
+        job.variant,
+        [&](auto variant) { return use(alloc<CONSTANT(variant), 0, Chase>, job.bytes); });
 }
 
 cudaError_t alloc_bandwidth_launch(const AllocJob *job) {

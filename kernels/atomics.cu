@@ -5,7 +5,8 @@
 #include <tuple>
 
 template <int Type>
-using Value = std::tuple_element_t<Type, std::tuple<unsigned, unsigned long long, float, double, __half>>;
+using Value =
+    std::tuple_element_t<Type, std::tuple<unsigned, unsigned long long, float, double, __half>>;
 
 template <typename T>
 using Bits = std::conditional_t<sizeof(T) == 8, unsigned long long,
@@ -45,7 +46,8 @@ template <int Op, typename T> static __device__ T apply(T *cell, T one, T step, 
     else if constexpr (Op == ATOMIC_EXCH && sizeof(T) == 2)
         return retry(cell, [=](T) { return step + one; });
     else if constexpr (Op == ATOMIC_EXCH)
-        return same_bits<T>(atomicExch(reinterpret_cast<Bits<T> *>(cell), same_bits<Bits<T>>(step + one)));
+        return same_bits<T>(
+            atomicExch(reinterpret_cast<Bits<T> *>(cell), same_bits<Bits<T>>(step + one)));
     else
         return swap_if(cell, step, step + one);
 }
@@ -56,7 +58,8 @@ static __global__ __launch_bounds__(FULL_BLOCK) void atomics(const AtomicsJob jo
         using T = Value<Type>;
         __shared__ Bits<T> shared_cells[Space == SPACE_SHARED ? FULL_BLOCK : 1];
         uint64_t *own = static_cast<uint64_t *>(job.cells) + blockIdx.x * blockDim.x;
-        T *cells = Space == SPACE_SHARED ? reinterpret_cast<T *>(shared_cells) : reinterpret_cast<T *>(own);
+        T *cells = Space == SPACE_SHARED ? reinterpret_cast<T *>(shared_cells)
+                                         : reinterpret_cast<T *>(own);
         cells[threadIdx.x] = T(job.initial);
         const T one = T(job.one);
         const T rank = T(threadIdx.x % job.sharers);
@@ -69,19 +72,22 @@ static __global__ __launch_bounds__(FULL_BLOCK) void atomics(const AtomicsJob jo
         for (int done = 0; done < job.steps; done += ATOMIC_UNROLL) {
 #pragma unroll
             for (int i = 0; i < ATOMIC_UNROLL; i++, step = step + one) {
-                [[maybe_unused]] const uint32_t old = same_bits<Bits<T>>(apply<Op>(cells + place, one, step, rank));
+                [[maybe_unused]] const uint32_t old =
+                    same_bits<Bits<T>>(apply<Op>(cells + place, one, step, rank));
                 if constexpr (Result == RESULT_USED)
                     results += old;
                 if constexpr (Result == RESULT_CHAINED)
                     place |= old & job.zero;
             }
         }
-        // A global atomic whose result is unused may still be on its way.
+        // A global atomic whose result is unused may still be on its way; a load queues behind it.
+        // A fence would do too, but ptxas then turns every RED into the slower ATOM.
+        volatile Bits<T> *cell = reinterpret_cast<Bits<T> *>(cells + place);
         if (Space == SPACE_GLOBAL)
-            __threadfence();
+            results += __syncthreads_or(*cell & job.zero);
         stop_clock(start, job.clocks);
 
-        const Bits<T> last = *reinterpret_cast<volatile Bits<T> *>(cells + place);
+        const Bits<T> last = *cell;
         job.out[thread_in_grid()] = static_cast<int>(same_bits<T>(last));
         __syncthreads();
         own[threadIdx.x] = results;
@@ -90,13 +96,17 @@ static __global__ __launch_bounds__(FULL_BLOCK) void atomics(const AtomicsJob jo
 
 cudaError_t atomics_launch(const AtomicsJob *job) {
     return with_constant<SPACE_SHARED, SPACE_GLOBAL>(job->space, [&](auto space) {
-        return with_constant<TYPE_U32, TYPE_U64, TYPE_F32, TYPE_F64, TYPE_HALF>(job->type, [&](auto type) {
-            return with_constant<ATOMIC_INC, ATOMIC_ADD, ATOMIC_MAX, ATOMIC_EXCH, ATOMIC_CAS>(job->op, [&](auto op) {
-                return with_constant<RESULT_UNUSED, RESULT_USED, RESULT_CHAINED>(job->result, [&](auto result) {
-                    return launch(atomics<CONSTANT(space), CONSTANT(type), CONSTANT(op), CONSTANT(result)>,
-                                  {job->blocks, job->threads}, *job);
-                });
+        return with_constant<TYPE_U32, TYPE_U64, TYPE_F32, TYPE_F64, TYPE_HALF>(
+            job->type, [&](auto type) {
+                return with_constant<ATOMIC_INC, ATOMIC_ADD, ATOMIC_MAX, ATOMIC_EXCH, ATOMIC_CAS>(
+                    job->op, [&](auto op) {
+                        return with_constant<RESULT_UNUSED, RESULT_USED, RESULT_CHAINED>(
+                            job->result, [&](auto result) {
+                                return launch(atomics<CONSTANT(space), CONSTANT(type), CONSTANT(op),
+                                                      CONSTANT(result)>,
+                                              {job->blocks, job->threads}, *job);
+                            });
+                    });
             });
-        });
     });
 }

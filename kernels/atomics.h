@@ -33,7 +33,7 @@ KERNEL_API cudaError_t atomics_launch(const AtomicsJob *job);
 static inline bool atomic_is_native(AtomicSpace space, AtomicType type, AtomicOp op, int arch) {
     const bool integer = type == TYPE_U32 || type == TYPE_U64;
     if (type == TYPE_HALF)
-        return space == SPACE_GLOBAL && op <= ATOMIC_ADD && arch >= 0;
+        return false;
     if (op >= ATOMIC_EXCH)
         return true;
     if (space == SPACE_SHARED)

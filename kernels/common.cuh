@@ -17,7 +17,8 @@ template <typename Kernel> cudaError_t opt_in(Kernel kernel, int dynamic_bytes) 
 // Opts in to as much dynamic shared memory as the shape asks for.
 template <typename... Parameters, typename... Arguments>
 cudaError_t launch(void (*kernel)(Parameters...), Shape shape, Arguments... arguments) {
-    const cudaError_t status = shape.shared_bytes ? opt_in(kernel, shape.shared_bytes) : cudaSuccess;
+    const cudaError_t status =
+        shape.shared_bytes ? opt_in(kernel, shape.shared_bytes) : cudaSuccess;
     if (status != cudaSuccess)
         return status;
     kernel<<<shape.blocks, shape.threads, shape.shared_bytes>>>(arguments...);
@@ -25,9 +26,7 @@ cudaError_t launch(void (*kernel)(Parameters...), Shape shape, Arguments... argu
 }
 
 // Turns a run-time value into a template argument: calls `use` with the Constant that equals it.
-template <int N> struct Constant {
-    static constexpr int value = N;
-};
+template <int N> struct Constant { static constexpr int value = N; };
 
 template <int... Values, typename Use> cudaError_t with_constant(int value, Use use) {
     cudaError_t status = cudaErrorInvalidValue;

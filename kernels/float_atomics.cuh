@@ -19,7 +19,8 @@ template <typename T> __device__ inline T add_atomically(T *cell, T value) {
         unsigned long long seen = *bits, assumed;
         do {
             assumed = seen;
-            seen = atomicCAS(bits, assumed, __double_as_longlong(__longlong_as_double(assumed) + value));
+            seen = atomicCAS(bits, assumed,
+                             __double_as_longlong(__longlong_as_double(assumed) + value));
         } while (seen != assumed);
         return __longlong_as_double(seen);
     } else

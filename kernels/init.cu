@@ -40,6 +40,8 @@ template <int Task> static __global__ __launch_bounds__(FULL_BLOCK) void init(co
 }
 
 cudaError_t init_launch(const InitJob *job) {
-    return with_constant<INIT_BARRIER, INIT_ONE_THREAD, INIT_ONE_WARP, INIT_ALL_THREADS, INIT_CLEAR_WORDS, INIT_CLEAR_VECTORS>(
-        job->task, [&](auto task) { return launch(init<CONSTANT(task)>, {job->blocks, job->threads, job->bytes}, *job); });
+    return with_constant<INIT_BARRIER, INIT_ONE_THREAD, INIT_ONE_WARP, INIT_ALL_THREADS,
+                         INIT_CLEAR_WORDS, INIT_CLEAR_VECTORS>(job->task, [&](auto task) {
+        return launch(init<CONSTANT(task)>, {job->blocks, job->threads, job->bytes}, *job);
+    });
 }

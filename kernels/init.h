@@ -3,7 +3,14 @@
 
 #include "kernels/api.h"
 
-typedef enum { INIT_BARRIER, INIT_ONE_THREAD, INIT_ONE_WARP, INIT_ALL_THREADS, INIT_CLEAR_WORDS, INIT_CLEAR_VECTORS } InitTask;
+typedef enum {
+    INIT_BARRIER,
+    INIT_ONE_THREAD,
+    INIT_ONE_WARP,
+    INIT_ALL_THREADS,
+    INIT_CLEAR_WORDS,
+    INIT_CLEAR_VECTORS
+} InitTask;
 
 enum { INIT_UNROLL = 4 };
 

@@ -9,17 +9,27 @@ static __device__ uint32_t request([[maybe_unused]] uint32_t address, [[maybe_un
     uint4 got = {};
 #if __CUDA_ARCH__ >= 900
     if constexpr (Op == NEIGHBOUR_LOAD && Width == 4)
-        asm volatile("ld.volatile.shared::cluster.u32 %0, [%1];" : "=r"(got.x) : "r"(address) : "memory");
+        asm volatile("ld.volatile.shared::cluster.u32 %0, [%1];"
+                     : "=r"(got.x)
+                     : "r"(address)
+                     : "memory");
     else if constexpr (Op == NEIGHBOUR_LOAD)
         asm volatile("ld.volatile.shared::cluster.v4.u32 {%0, %1, %2, %3}, [%4];"
-                     : "=r"(got.x), "=r"(got.y), "=r"(got.z), "=r"(got.w) : "r"(address) : "memory");
+                     : "=r"(got.x), "=r"(got.y), "=r"(got.z), "=r"(got.w)
+                     : "r"(address)
+                     : "memory");
     else if constexpr (Op == NEIGHBOUR_STORE && Width == 4)
-        asm volatile("st.volatile.shared::cluster.u32 [%0], %1;" ::"r"(address), "r"(v.x) : "memory");
+        asm volatile("st.volatile.shared::cluster.u32 [%0], %1;" ::"r"(address), "r"(v.x)
+                     : "memory");
     else if constexpr (Op == NEIGHBOUR_STORE)
-        asm volatile("st.volatile.shared::cluster.v4.u32 [%0], {%1, %2, %3, %4};"
-                     ::"r"(address), "r"(v.x), "r"(v.y), "r"(v.z), "r"(v.w) : "memory");
+        asm volatile("st.volatile.shared::cluster.v4.u32 [%0], {%1, %2, %3, %4};" ::"r"(address),
+                     "r"(v.x), "r"(v.y), "r"(v.z), "r"(v.w)
+                     : "memory");
     else if constexpr (Chained)
-        asm volatile("atom.relaxed.cluster.shared::cluster.add.u32 %0, [%1], %2;" : "=r"(got.x) : "r"(address), "r"(v.x) : "memory");
+        asm volatile("atom.relaxed.cluster.shared::cluster.add.u32 %0, [%1], %2;"
+                     : "=r"(got.x)
+                     : "r"(address), "r"(v.x)
+                     : "memory");
     else
         cluster_add(address, v.x);
 #endif
@@ -36,7 +46,8 @@ static __global__ __launch_bounds__(FULL_BLOCK) void neighbour(const NeighbourJo
         words[first + i] = seeded_word(first + i, job.seed + rank);
         stored[i] = Op == NEIGHBOUR_ADD ? rank + 1 : seeded_word(first + i, ~job.seed - rank);
     }
-    uint32_t address = cluster_address(shared_address(words + first), (rank + job.distance) % job.cluster_blocks);
+    uint32_t address =
+        cluster_address(shared_address(words + first), (rank + job.distance) % job.cluster_blocks);
     uint32_t sum = 0;
     cluster_sync();
 
@@ -45,7 +56,8 @@ static __global__ __launch_bounds__(FULL_BLOCK) void neighbour(const NeighbourJo
     for (int round = 0; round < job.rounds; round++) {
 #pragma unroll
         for (int i = 0; i < NEIGHBOUR_UNROLL; i++) {
-            const uint32_t got = request<Op, Width, Chained>(address, {stored[0], stored[1], stored[2], stored[3]});
+            const uint32_t got =
+                request<Op, Width, Chained>(address, {stored[0], stored[1], stored[2], stored[3]});
             sum += Op == NEIGHBOUR_LOAD ? got : 0;
             address |= Chained ? got & job.zero : 0;
         }
@@ -79,5 +91,6 @@ cudaError_t neighbour_fit(NeighbourJob *job) {
 }
 
 cudaError_t neighbour_launch(const NeighbourJob *job) {
-    return ClusterLaunch({job->blocks, job->threads, job->shared_bytes}, job->cluster_blocks).start(kernel_of(*job), *job);
+    return ClusterLaunch({job->blocks, job->threads, job->shared_bytes}, job->cluster_blocks)
+        .start(kernel_of(*job), *job);
 }

@@ -6,35 +6,35 @@ extern __shared__ uint32_t own_words[];
 constexpr int LINE_BYTES = 128;
 constexpr int L1_STEP_BYTES = 4096;
 
-// Cycles a load on a second pass over `bytes` of the table.
-static __device__ uint32_t revisit_cycles(const uint32_t *table, int bytes, uint32_t &end) {
+// Cycles a load on a second pass over `bytes` of the table. `at` comes back to 0 after each pass;
+// carrying it on keeps every load alive.
+static __device__ uint32_t revisit_cycles(const uint32_t *table, int bytes, uint32_t &at) {
     long long start = 0;
 #pragma unroll 1
-    for (int pass = 0; pass < 2; pass++) {
+    for (int pass = 0; pass < 2; pass++, at -= bytes / 4) {
         start = clock64();
-        end = 0;
 #pragma unroll 1
         for (int line = 0; line < bytes / LINE_BYTES; line++)
-            asm volatile("ld.global.ca.u32 %0, [%1];" : "=r"(end) : "l"(table + end) : "memory");
+            asm volatile("ld.global.ca.u32 %0, [%1];" : "=r"(at) : "l"(table + at) : "memory");
     }
     return static_cast<uint32_t>(clock64() - start) / (bytes / LINE_BYTES);
 }
 
-// A set fits while revisiting it is under twice as slow as revisiting one step's worth.
+// A set fits while revisiting it is under 1.5 times as slow as revisiting one step's worth.
 static __device__ void probe_l1(const OccupancyJob &job) {
     uint32_t end = 0;
     const uint32_t hit = revisit_cycles(job.table, L1_STEP_BYTES, end);
     int steps = 0;
 #pragma unroll 1
     for (int more = 64; more; more /= 2)
-        if (revisit_cycles(job.table, (steps + more) * L1_STEP_BYTES, end) < 2 * hit)
+        if (revisit_cycles(job.table, (steps + more) * L1_STEP_BYTES, end) < hit + hit / 2)
             steps += more;
     job.census->l1_bytes = steps * L1_STEP_BYTES;
-    revisit_cycles(job.table, L1_STEP_BYTES, end);
     job.out[0] = end;
 }
 
-static __global__ __launch_bounds__(OCCUPANCY_THREADS) void occupancy(const OccupancyJob job, int first_block) {
+static __global__ __launch_bounds__(OCCUPANCY_THREADS) void occupancy(const OccupancyJob job,
+                                                                      int first_block) {
     if (job.probes_l1) {
         if (threadIdx.x == 0)
             probe_l1(job);
@@ -65,14 +65,19 @@ static __global__ __launch_bounds__(OCCUPANCY_THREADS) void occupancy(const Occu
 
 static cudaError_t configure(const OccupancyJob &job) {
     const cudaError_t status = opt_in(occupancy, job.shared_bytes);
-    return status != cudaSuccess ? status
-               : cudaFuncSetAttribute(occupancy, cudaFuncAttributePreferredSharedMemoryCarveout, job.carveout);
+    return status != cudaSuccess
+               ? status
+               : cudaFuncSetAttribute(occupancy, cudaFuncAttributePreferredSharedMemoryCarveout,
+                                      job.carveout);
 }
 
 cudaError_t occupancy_launch(const OccupancyJob *job) {
     const cudaError_t status = configure(*job);
-    return status != cudaSuccess ? status
-               : launch(occupancy, {job->probes_l1 ? 1 : job->blocks, OCCUPANCY_THREADS, job->shared_bytes}, *job, 0);
+    return status != cudaSuccess
+               ? status
+               : launch(occupancy,
+                        {job->probes_l1 ? 1 : job->blocks, OCCUPANCY_THREADS, job->shared_bytes},
+                        *job, 0);
 }
 
 cudaError_t occupancy_streams_launch(const OccupancyJob *job, int count) {
@@ -90,8 +95,10 @@ cudaError_t occupancy_streams_launch(const OccupancyJob *job, int count) {
 
 cudaError_t occupancy_predict(const OccupancyJob *job, int *blocks_per_sm) {
     const cudaError_t status = configure(*job);
-    return status != cudaSuccess ? status
-               : cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks_per_sm, occupancy, OCCUPANCY_THREADS, job->shared_bytes);
+    return status != cudaSuccess
+               ? status
+               : cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+                     blocks_per_sm, occupancy, OCCUPANCY_THREADS, job->shared_bytes);
 }
 
 // An opt-in stays with its kernel, so each question has its own.

@@ -55,8 +55,9 @@ static __global__ void pitfall_bins(const PitfallJob job) {
 }
 
 static __global__ void pitfall_heap(const PitfallJob job) {
-    void *memory = job.fixed ? static_cast<char *>(job.pool) + threadIdx.x * PITFALL_HEAP_BYTES_A_THREAD
-                             : malloc(PITFALL_HEAP_BYTES_A_THREAD);
+    void *memory = job.fixed
+                       ? static_cast<char *>(job.pool) + threadIdx.x * PITFALL_HEAP_BYTES_A_THREAD
+                       : malloc(PITFALL_HEAP_BYTES_A_THREAD);
     volatile uint32_t *word = static_cast<uint32_t *>(memory);
     *word = job.in[threadIdx.x];
     job.out[mirror()] = *word;
@@ -84,7 +85,8 @@ static __global__ void pitfall_slow_reverse(const PitfallJob job) {
 
 // With no opt-in, as people write it.
 template <typename... Parameters, typename... Arguments>
-static cudaError_t plain_launch(void (*kernel)(Parameters...), size_t bytes, Arguments... arguments) {
+static cudaError_t plain_launch(void (*kernel)(Parameters...), size_t bytes,
+                                Arguments... arguments) {
     kernel<<<1, PITFALL_THREADS, bytes>>>(arguments...);
     return cudaGetLastError();
 }
@@ -108,12 +110,14 @@ cudaError_t pitfall_launch(const PitfallJob *job) {
     case PITFALL_EARLY_RETURN:
         return plain_launch(pitfall_bins, 0, *job);
     case PITFALL_NO_OPT_IN:
-        return fixed ? launch(pitfall_reverse<true>, {1, PITFALL_THREADS, PITFALL_OPT_IN_BYTES}, *job)
-                     : plain_launch(pitfall_reverse<false>, PITFALL_OPT_IN_BYTES, *job);
+        return fixed
+                   ? launch(pitfall_reverse<true>, {1, PITFALL_THREADS, PITFALL_OPT_IN_BYTES}, *job)
+                   : plain_launch(pitfall_reverse<false>, PITFALL_OPT_IN_BYTES, *job);
     case PITFALL_EMPTY_HEAP:
         return plain_launch(pitfall_heap, 0, *job);
     case PITFALL_HALF_COUNTERS:
-        return plain_launch(fixed ? pitfall_counters<uint32_t> : pitfall_counters<__half>, bytes, *job);
+        return plain_launch(fixed ? pitfall_counters<uint32_t> : pitfall_counters<__half>, bytes,
+                            *job);
     case PITFALL_UNSYNCHRONISED_MAP:
         return plain_launch(pitfall_slow_reverse, 0, *job);
     }

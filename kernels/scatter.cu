@@ -8,9 +8,12 @@ template <typename T> struct Totals {
     uint32_t *counts;
 
     __device__ Totals(void *memory, const ScatterJob &job)
-        : sums(static_cast<T *>(memory)), counts(reinterpret_cast<uint32_t *>(sums + job.fields * job.groups)) {}
+        : sums(static_cast<T *>(memory)),
+          counts(reinterpret_cast<uint32_t *>(sums + job.fields * job.groups)) {
+    }
 
-    __device__ void add(const ScatterJob &job, uint32_t group, uint32_t count, const T *values) const {
+    __device__ void add(const ScatterJob &job, uint32_t group, uint32_t count,
+                        const T *values) const {
         atomicAdd(&counts[group], count);
 #pragma unroll
         for (int field = 0; field < SCATTER_MAX_FIELDS; field++)
@@ -22,7 +25,9 @@ template <typename T> struct Totals {
 // Sums the values of the lanes that share a group, by pointer jumping along each group's lanes.
 // Returns the number of items to the lowest lane of a group, and 0 to the others.
 template <typename T>
-static __device__ uint32_t reduce_in_warp([[maybe_unused]] int fields, [[maybe_unused]] uint32_t group, [[maybe_unused]] T *values) {
+static __device__ uint32_t reduce_in_warp([[maybe_unused]] int fields,
+                                          [[maybe_unused]] uint32_t group,
+                                          [[maybe_unused]] T *values) {
 #if __CUDA_ARCH__ >= 700
     const int lane = threadIdx.x % WARP;
     const unsigned peers = __match_any_sync(ALL_LANES, group);
@@ -94,7 +99,8 @@ template <typename Use> static cudaError_t with_value(const ScatterJob &job, Use
 cudaError_t scatter_fill_launch(const ScatterJob *job, uint32_t seed) {
     return with_value(*job, [&](auto value) {
         using T = decltype(value);
-        return launch(fill_values<T>, {1024, 256}, static_cast<T *>(job->values), job->fields * job->items, seed);
+        return launch(fill_values<T>, {1024, 256}, static_cast<T *>(job->values),
+                      job->fields * job->items, seed);
     });
 }
 

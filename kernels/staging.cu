@@ -31,39 +31,53 @@ static __device__ void fill_with_loads(uint4 *tile, const uint4 *source) {
     __syncthreads();
 }
 
-static __device__ void fill_with_cp_async([[maybe_unused]] uint4 *tile, [[maybe_unused]] const uint4 *source) {
+static __device__ void fill_with_cp_async([[maybe_unused]] uint4 *tile,
+                                          [[maybe_unused]] const uint4 *source) {
 #if __CUDA_ARCH__ >= 800
 #pragma unroll
     for (int i = 0; i < VECTORS_A_THREAD; i++)
         if (const int at = threadIdx.x + i * STAGING_THREADS; at < STAGED_VECTORS)
-            asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared_address(tile + at)), "l"(source + at) : "memory");
+            asm volatile(
+                "cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared_address(tile + at)),
+                "l"(source + at)
+                : "memory");
     asm volatile("cp.async.wait_all;" ::: "memory");
     __syncthreads();
 #endif
 }
 
 // One thread asks the copy engine for the whole tile; all wait on the barrier that it completes.
-static __device__ void fill_in_bulk([[maybe_unused]] uint4 *tile, [[maybe_unused]] const uint4 *source, [[maybe_unused]] int turn) {
+static __device__ void fill_in_bulk([[maybe_unused]] uint4 *tile,
+                                    [[maybe_unused]] const uint4 *source,
+                                    [[maybe_unused]] int turn) {
 #if __CUDA_ARCH__ >= 900
     __shared__ uint64_t arrival;
     const uint32_t barrier = shared_address(&arrival);
     if (turn == 0) {
         if (threadIdx.x == 0)
-            asm volatile("mbarrier.init.shared.b64 [%0], 1; fence.proxy.async.shared::cta;" ::"r"(barrier) : "memory");
+            asm volatile(
+                "mbarrier.init.shared.b64 [%0], 1; fence.proxy.async.shared::cta;" ::"r"(barrier)
+                : "memory");
         __syncthreads();
     }
     if (threadIdx.x == 0)
         asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%0], %3;"
-                     "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%1], [%2], %3, [%0];"
-                     ::"r"(barrier), "r"(shared_address(tile)), "l"(source), "n"(4 * STAGED_WORDS) : "memory");
+                     "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%1], "
+                     "[%2], %3, [%0];" ::"r"(barrier),
+                     "r"(shared_address(tile)), "l"(source), "n"(4 * STAGED_WORDS)
+                     : "memory");
     for (uint32_t arrived = 0; !arrived;)
-        asm volatile("{ .reg .pred done; mbarrier.try_wait.parity.shared.b64 done, [%1], %2; selp.u32 %0, 1, 0, done; }"
-                     : "=r"(arrived) : "r"(barrier), "r"(turn % 2) : "memory");
+        asm volatile("{ .reg .pred done; mbarrier.try_wait.parity.shared.b64 done, [%1], %2; "
+                     "selp.u32 %0, 1, 0, done; }"
+                     : "=r"(arrived)
+                     : "r"(barrier), "r"(turn % 2)
+                     : "memory");
 #endif
 }
 
 // One buffer a block: the SM's other blocks hide the wait for it.
-template <int Method> static __global__ __launch_bounds__(STAGING_THREADS) void staging(const StagingJob job) {
+template <int Method>
+static __global__ __launch_bounds__(STAGING_THREADS) void staging(const StagingJob job) {
     uint32_t total = 0;
 #pragma unroll 1
     for (int number = blockIdx.x, turn = 0; number < job.tiles; number += gridDim.x, turn++) {
@@ -86,12 +100,14 @@ template <int Method> static __global__ __launch_bounds__(STAGING_THREADS) void 
     job.out[thread_in_grid()] = total;
 }
 
-static void (*const kernels[])(StagingJob) = {staging<STAGING_NONE>, staging<STAGING_LOADS>, staging<STAGING_CP_ASYNC>, staging<STAGING_BULK>};
+static void (*const kernels[])(StagingJob) = {staging<STAGING_NONE>, staging<STAGING_LOADS>,
+                                              staging<STAGING_CP_ASYNC>, staging<STAGING_BULK>};
 
 cudaError_t staging_launch(const StagingJob *job) {
     return launch(kernels[job->method], {job->blocks, STAGING_THREADS}, *job);
 }
 
 cudaError_t staging_blocks_per_sm(const StagingJob *job, int *blocks) {
-    return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, kernels[job->method], STAGING_THREADS, 0);
+    return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, kernels[job->method],
+                                                         STAGING_THREADS, 0);
 }

@@ -3,9 +3,11 @@
 
 static __constant__ uint32_t constant_table[TABLE_WORDS];
 
-// Only compile-time indices keep an array in registers, so `shift` (always 0) forces it into memory.
+// Only compile-time indices keep an array in registers, so `shift` (always 0) forces it into
+// memory.
 template <bool InMemory>
-static __device__ __forceinline__ void update_array(const StorageJob &job, uint32_t *array, int stride) {
+static __device__ __forceinline__ void update_array(const StorageJob &job, uint32_t *array,
+                                                    int stride) {
 #pragma unroll
     for (int i = 0; i < ARRAY_WORDS; i++)
         array[i * stride] = seeded_word(ARRAY_WORDS * threadIdx.x + i, job.seed);
@@ -30,13 +32,15 @@ static __device__ __forceinline__ void update_array(const StorageJob &job, uint3
 }
 
 // Shared and global arrays are interleaved by thread, as the hardware does with local memory.
-template <int Place> static __global__ __launch_bounds__(STORAGE_THREADS) void storage_array(const StorageJob job) {
+template <int Place>
+static __global__ __launch_bounds__(STORAGE_THREADS) void storage_array(const StorageJob job) {
     constexpr int block_words = ARRAY_WORDS * STORAGE_THREADS;
     if constexpr (Place == ARRAY_SHARED) {
         __shared__ uint32_t arrays[block_words];
         update_array<true>(job, arrays + threadIdx.x, STORAGE_THREADS);
     } else if constexpr (Place == ARRAY_GLOBAL) {
-        update_array<true>(job, job.memory + blockIdx.x * block_words + threadIdx.x, STORAGE_THREADS);
+        update_array<true>(job, job.memory + blockIdx.x * block_words + threadIdx.x,
+                           STORAGE_THREADS);
     } else if constexpr (Place == ARRAY_HEAP) {
         uint32_t *array = static_cast<uint32_t *>(malloc(ARRAY_WORDS * sizeof *array));
         // The output then stays poisoned, and the point is reported as wrong.
@@ -49,7 +53,8 @@ template <int Place> static __global__ __launch_bounds__(STORAGE_THREADS) void s
     }
 }
 
-template <int Place> static __global__ __launch_bounds__(STORAGE_THREADS) void storage_table(const StorageJob job) {
+template <int Place>
+static __global__ __launch_bounds__(STORAGE_THREADS) void storage_table(const StorageJob job) {
     __shared__ uint32_t shared_table[Place == TABLE_SHARED ? TABLE_WORDS : 1];
     if constexpr (Place == TABLE_SHARED)
         for (int i = threadIdx.x; i < TABLE_WORDS; i += STORAGE_THREADS)
@@ -84,7 +89,8 @@ static __device__ uint32_t sum_of_mirror(const uint32_t (*buffer)[PHASE_THREADS]
 }
 
 // Reusing the buffer halves the shared memory, and takes one more barrier.
-template <bool Reused> static __global__ __launch_bounds__(PHASE_THREADS) void storage_phases(const StorageJob job) {
+template <bool Reused>
+static __global__ __launch_bounds__(PHASE_THREADS) void storage_phases(const StorageJob job) {
     __shared__ uint32_t buffers[Reused ? 1 : 2][PHASE_WORDS_A_THREAD][PHASE_THREADS];
 #pragma unroll
     for (int row = 0; row < PHASE_WORDS_A_THREAD; row++)
@@ -110,7 +116,8 @@ static cudaError_t bind_texture(StorageJob &job) {
     static cudaTextureObject_t last;
     cudaResourceDesc resource = {};
     resource.resType = cudaResourceTypeLinear;
-    resource.res.linear = {job.memory, cudaCreateChannelDesc<uint32_t>(), TABLE_WORDS * sizeof(uint32_t)};
+    resource.res.linear = {job.memory, cudaCreateChannelDesc<uint32_t>(),
+                           TABLE_WORDS * sizeof(uint32_t)};
     const cudaTextureDesc plain = {};
     cudaError_t status = last ? cudaDestroyTextureObject(last) : cudaSuccess;
     last = 0;
@@ -122,7 +129,8 @@ static cudaError_t bind_texture(StorageJob &job) {
 
 static cudaError_t map_table(StorageJob &job) {
     static uint32_t *host;
-    cudaError_t status = host ? cudaSuccess : cudaHostAlloc(&host, sizeof constant_table, cudaHostAllocMapped);
+    cudaError_t status =
+        host ? cudaSuccess : cudaHostAlloc(&host, sizeof constant_table, cudaHostAllocMapped);
     if (status == cudaSuccess)
         status = cudaMemcpy(host, job.memory, sizeof constant_table, cudaMemcpyDeviceToHost);
     return status != cudaSuccess ? status : cudaHostGetDevicePointer(&job.memory, host, 0);
@@ -133,7 +141,8 @@ cudaError_t storage_prepare(StorageJob *job) {
     case ARRAY_HEAP:
         return size_heap();
     case TABLE_CONSTANT:
-        return cudaMemcpyToSymbol(constant_table, job->memory, sizeof constant_table, 0, cudaMemcpyDeviceToDevice);
+        return cudaMemcpyToSymbol(constant_table, job->memory, sizeof constant_table, 0,
+                                  cudaMemcpyDeviceToDevice);
     case TABLE_TEXTURE:
         return bind_texture(*job);
     case TABLE_MAPPED:
@@ -144,10 +153,10 @@ cudaError_t storage_prepare(StorageJob *job) {
 }
 
 static void (*const kernels[])(StorageJob) = {
-    storage_array<ARRAY_REGISTERS>, storage_array<ARRAY_LOCAL>, storage_array<ARRAY_SHARED>,
-    storage_array<ARRAY_GLOBAL>, storage_array<ARRAY_HEAP>, storage_table<TABLE_SHARED>,
-    storage_table<TABLE_CONSTANT>, storage_table<TABLE_TEXTURE>, storage_table<TABLE_GLOBAL>,
-    storage_table<TABLE_GLOBAL>, storage_phases<true>, storage_phases<false>};
+    storage_array<ARRAY_REGISTERS>, storage_array<ARRAY_LOCAL>,   storage_array<ARRAY_SHARED>,
+    storage_array<ARRAY_GLOBAL>,    storage_array<ARRAY_HEAP>,    storage_table<TABLE_SHARED>,
+    storage_table<TABLE_CONSTANT>,  storage_table<TABLE_TEXTURE>, storage_table<TABLE_GLOBAL>,
+    storage_table<TABLE_GLOBAL>,    storage_phases<true>,         storage_phases<false>};
 
 static int threads_of(const StorageJob &job) {
     return job.place >= PHASES_REUSED ? int{PHASE_THREADS} : int{STORAGE_THREADS};
@@ -158,5 +167,6 @@ cudaError_t storage_launch(const StorageJob *job) {
 }
 
 cudaError_t storage_blocks_per_sm(const StorageJob *job, int *blocks) {
-    return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, kernels[job->place], threads_of(*job), 0);
+    return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, kernels[job->place],
+                                                         threads_of(*job), 0);
 }

@@ -4,19 +4,38 @@
 #include "kernels/api.h"
 
 typedef enum {
-    ARRAY_REGISTERS, ARRAY_LOCAL, ARRAY_SHARED, ARRAY_GLOBAL, ARRAY_HEAP,
-    TABLE_SHARED, TABLE_CONSTANT, TABLE_TEXTURE, TABLE_GLOBAL, TABLE_MAPPED,
-    PHASES_REUSED, PHASES_SEPARATE,
+    ARRAY_REGISTERS,
+    ARRAY_LOCAL,
+    ARRAY_SHARED,
+    ARRAY_GLOBAL,
+    ARRAY_HEAP,
+    TABLE_SHARED,
+    TABLE_CONSTANT,
+    TABLE_TEXTURE,
+    TABLE_GLOBAL,
+    TABLE_MAPPED,
+    PHASES_REUSED,
+    PHASES_SEPARATE,
 } StoragePlace;
 
-enum { STORAGE_THREADS = 512, ARRAY_WORDS = 16, TABLE_WORDS = 1024, TABLE_READS = 16, TABLE_STEP = 37 };
-enum { PHASE_THREADS = 128, PHASE_WORDS_A_THREAD = 32, PHASE_WORDS = PHASE_THREADS * PHASE_WORDS_A_THREAD };
+enum {
+    STORAGE_THREADS = 512,
+    ARRAY_WORDS = 16,
+    TABLE_WORDS = 1024,
+    TABLE_READS = 16,
+    TABLE_STEP = 37
+};
+enum {
+    PHASE_THREADS = 128,
+    PHASE_WORDS_A_THREAD = 32,
+    PHASE_WORDS = PHASE_THREADS * PHASE_WORDS_A_THREAD
+};
 
 // Arrays: word i of thread t starts as seeded_word(ARRAY_WORDS * t + i, seed), and each round turns
 // it into word * (2 * seed + 3) + i. A thread puts out the sum of its words.
 //
-// Tables: word i is seeded_word(i, seed). Read n of lane l takes word n * TABLE_STEP + l * lane_step.
-// A thread puts out the sum of its rounds * TABLE_READS reads.
+// Tables: word i is seeded_word(i, seed). Read n of lane l takes word n * TABLE_STEP + l *
+// lane_step. A thread puts out the sum of its rounds * TABLE_READS reads.
 //
 // Phases: a block stages PHASE_WORDS words from `memory` and each thread sums its mirror's; it then
 // stages those sums plus the row's number, and each thread puts out the sum of its mirror's.

@@ -13,7 +13,8 @@ template <typename T, int Variant> struct Tile {
     T elements[TILE * pitch];
 
     __device__ T &at(int row, int col) {
-        return elements[row * pitch + (Variant == TRANSPOSE_SWIZZLED ? col ^ (row * shift % TILE) : col)];
+        return elements[row * pitch +
+                        (Variant == TRANSPOSE_SWIZZLED ? col ^ (row * shift % TILE) : col)];
     }
 };
 
@@ -65,7 +66,8 @@ template <typename T> static __global__ void fill_matrix(const TransposeJob job)
 template <typename T> static __global__ void count_mistakes(const TransposeJob job) {
     uint32_t mistakes = 0;
     for (uint32_t i = thread_in_grid(); i < job.rows * job.cols; i += gridDim.x * blockDim.x) {
-        const uint32_t source = job.variant == TRANSPOSE_COPY ? i : i % job.rows * job.cols + i / job.rows;
+        const uint32_t source =
+            job.variant == TRANSPOSE_COPY ? i : i % job.rows * job.cols + i / job.rows;
         mistakes += static_cast<const T *>(job.out)[i] != element_at<T>(source, job.seed);
     }
     if (mistakes)
@@ -79,7 +81,9 @@ template <typename Use> static cudaError_t with_element(const TransposeJob &job,
 }
 
 cudaError_t transpose_fill_launch(const TransposeJob *job) {
-    return with_element(*job, [&](auto element) { return launch(fill_matrix<decltype(element)>, {1024, 256}, *job); });
+    return with_element(*job, [&](auto element) {
+        return launch(fill_matrix<decltype(element)>, {1024, 256}, *job);
+    });
 }
 
 cudaError_t transpose_check_launch(const TransposeJob *job) {
@@ -91,12 +95,15 @@ cudaError_t transpose_check_launch(const TransposeJob *job) {
 
 cudaError_t transpose_launch(const TransposeJob *job) {
     if (job->variant == TRANSPOSE_COPY)
-        return cudaMemcpyAsync(job->out, job->in, size_t{job->rows} * job->cols * job->element_bytes, cudaMemcpyDeviceToDevice);
+        return cudaMemcpyAsync(job->out, job->in,
+                               size_t{job->rows} * job->cols * job->element_bytes,
+                               cudaMemcpyDeviceToDevice);
     const dim3 grid((job->rows + TILE - 1) / TILE, (job->cols + TILE - 1) / TILE);
     return with_element(*job, [&](auto element) {
-        return with_constant<TRANSPOSE_NAIVE, TRANSPOSE_TILE, TRANSPOSE_PADDED, TRANSPOSE_SWIZZLED>(job->variant, [&](auto variant) {
-            transpose<decltype(element), CONSTANT(variant)><<<grid, THREADS>>>(*job);
-            return cudaGetLastError();
-        });
+        return with_constant<TRANSPOSE_NAIVE, TRANSPOSE_TILE, TRANSPOSE_PADDED, TRANSPOSE_SWIZZLED>(
+            job->variant, [&](auto variant) {
+                transpose<decltype(element), CONSTANT(variant)><<<grid, THREADS>>>(*job);
+                return cudaGetLastError();
+            });
     });
 }

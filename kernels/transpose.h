@@ -3,7 +3,13 @@
 
 #include "kernels/api.h"
 
-typedef enum { TRANSPOSE_COPY, TRANSPOSE_NAIVE, TRANSPOSE_TILE, TRANSPOSE_PADDED, TRANSPOSE_SWIZZLED } TransposeVariant;
+typedef enum {
+    TRANSPOSE_COPY,
+    TRANSPOSE_NAIVE,
+    TRANSPOSE_TILE,
+    TRANSPOSE_PADDED,
+    TRANSPOSE_SWIZZLED
+} TransposeVariant;
 
 typedef struct {
     TransposeVariant variant;

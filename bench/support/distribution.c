@@ -20,7 +20,8 @@ static void draw_zipf(uint32_t bins, Random *random, uint32_t *keys, size_t coun
     }
 }
 
-void draw_keys(Distribution distribution, uint32_t bins, uint64_t seed, uint32_t *keys, size_t count) {
+void draw_keys(Distribution distribution, uint32_t bins, uint64_t seed, uint32_t *keys,
+               size_t count) {
     Random random = {seed};
     if (distribution == DATA_ZIPF) {
         draw_zipf(bins, &random, keys, count);

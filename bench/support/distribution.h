@@ -9,4 +9,5 @@ extern const char *const distribution_names[];
 
 // Zipf gives bin k a share in proportion to 1 / (k + 1); onebank is uniform over the multiples of
 // 32; sorted is uniform, in ascending runs of `count` keys.
-void draw_keys(Distribution distribution, uint32_t bins, uint64_t seed, uint32_t *keys, size_t count);
+void draw_keys(Distribution distribution, uint32_t bins, uint64_t seed, uint32_t *keys,
+               size_t count);

@@ -3,7 +3,8 @@
 enum { BYTES_A_THREAD = 128, SECTOR_BYTES = 32 };
 
 bool dot_plan(DotProduct *dot, int width, int offset, const DeviceLimits *device, Error *why_not) {
-    *dot = (DotProduct){{.width = width, .blocks = device->sms, .tiles = BYTES_A_THREAD / width}, offset};
+    *dot = (DotProduct){{.width = width, .blocks = device->sms, .tiles = BYTES_A_THREAD / width},
+                        offset};
     return (width >= 4 && offset % width == 0) ||
            FAIL(why_not, "the dot product needs a width of 4, 8 or 16 that divides its offset");
 }

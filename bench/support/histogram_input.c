@@ -26,7 +26,8 @@ static void narrow(uint32_t *keys, size_t count, int key_bytes) {
 // The input repeats one tile, so the host counts a gigabyte exactly by counting a few megabytes.
 // The tile's length is odd, so that no thread meets the same keys twice.
 static void draw_tile(Distribution distribution, const HistogramJob *job, uint64_t seed) {
-    const size_t length = (size_t)min64(job->count, max64(MIN_TILE_KEYS, 4 * (int64_t)job->bins) + 27);
+    const size_t length =
+        (size_t)min64(job->count, max64(MIN_TILE_KEYS, 4 * (int64_t)job->bins) + 27);
     uint32_t *keys = last.tile = reallocate(last.tile, length, sizeof *keys);
     last.tile_keys = length;
     draw_keys(distribution, job->bins, seed, keys, length);
@@ -38,7 +39,8 @@ static void draw_tile(Distribution distribution, const HistogramJob *job, uint64
     narrow(keys, length, job->key_bytes);
 }
 
-static bool upload_drawn(Trial *trial, Distribution distribution, const HistogramJob *job, char *device) {
+static bool upload_drawn(Trial *trial, Distribution distribution, const HistogramJob *job,
+                         char *device) {
     char *name = format_string("%d %d %u %u %llu", distribution, job->key_bytes, job->bins,
                                job->count, (unsigned long long)trial->seed);
     if (strcmp(name, text_string(&last.name)) != 0) {
@@ -49,10 +51,12 @@ static bool upload_drawn(Trial *trial, Distribution distribution, const Histogra
     free(name);
     const int64_t bytes = (int64_t)job->count * job->key_bytes;
     int64_t filled = (int64_t)last.tile_keys * job->key_bytes;
-    bool ok = trial_cuda(trial, cudaMemcpy(device, last.tile, (size_t)filled, cudaMemcpyHostToDevice));
+    bool ok =
+        trial_cuda(trial, cudaMemcpy(device, last.tile, (size_t)filled, cudaMemcpyHostToDevice));
     for (; ok && filled < bytes; filled *= 2)
-        ok = trial_cuda(trial, cudaMemcpy(device + filled, device, (size_t)min64(filled, bytes - filled),
-                                          cudaMemcpyDeviceToDevice));
+        ok = trial_cuda(trial,
+                        cudaMemcpy(device + filled, device, (size_t)min64(filled, bytes - filled),
+                                   cudaMemcpyDeviceToDevice));
     return ok;
 }
 
@@ -71,7 +75,8 @@ static bool upload_file(Trial *trial, const char *path, const HistogramJob *job,
         for (size_t i = 0; i < count; i++)
             last.counts[keys[i]]++;
         narrow(keys, count, job->key_bytes);
-        ok = trial_cuda(trial, cudaMemcpy(device + done * size, keys, count * size, cudaMemcpyHostToDevice));
+        ok = trial_cuda(
+            trial, cudaMemcpy(device + done * size, keys, count * size, cudaMemcpyHostToDevice));
     }
     key_file_close(&file);
     free(keys);
@@ -80,27 +85,32 @@ static bool upload_file(Trial *trial, const char *path, const HistogramJob *job,
     return ok;
 }
 
-bool histogram_load_keys(Trial *trial, const char *data, HistogramJob *job, const uint32_t **counts) {
+bool histogram_load_keys(Trial *trial, const char *data, HistogramJob *job,
+                         const uint32_t **counts) {
     const int distribution = find_word(distribution_names, data);
     char *device = trial_buffer(trial, (size_t)job->count * (size_t)job->key_bytes);
     job->keys = device;
     *counts = last.counts;
-    return device && (distribution < 0 ? upload_file(trial, data, job, device)
-                                       : upload_drawn(trial, (Distribution)distribution, job, device));
+    return device &&
+           (distribution < 0 ? upload_file(trial, data, job, device)
+                             : upload_drawn(trial, (Distribution)distribution, job, device));
 }
 
-bool histogram_check_file(const char *path, uint32_t bins, int *key_bytes, int64_t *count, Error *error) {
+bool histogram_check_file(const char *path, uint32_t bins, int *key_bytes, int64_t *count,
+                          Error *error) {
     static uint64_t last_checked;
     KeyFile file;
     if (!key_file_open(&file, path, *key_bytes, error))
         return false;
     *key_bytes = (int)min64(file.item_bytes, 4);
     *count = (int64_t)file.count;
-    const uint64_t identity = hash_string(HASH_START ^ (file.count << 24 | bins << 3 | (uint32_t)*key_bytes), path);
+    const uint64_t identity =
+        hash_string(HASH_START ^ (file.count << 24 | bins << 3 | (uint32_t)*key_bytes), path);
     uint32_t *keys = allocate(CHUNK_KEYS, sizeof *keys);
     bool ok = true;
     while (ok && identity != last_checked && file.taken < file.count)
-        ok = key_file_read(&file, bins, keys, (size_t)min64(CHUNK_KEYS, (int64_t)(file.count - file.taken)), error);
+        ok = key_file_read(&file, bins, keys,
+                           (size_t)min64(CHUNK_KEYS, (int64_t)(file.count - file.taken)), error);
     last_checked = ok ? identity : 0;
     free(keys);
     key_file_close(&file);

@@ -1,8 +1,8 @@
 #include "bench/support/histogram_plan.h"
 
 const char *const strategy_names[] = {
-    "read", "cub", "auto", "global", "aggregated", "block", "optin", "warp", "lane", "scrambled",
-    "sliced", "packed16", "packed8", "partition", "cluster", NULL};
+    "read", "cub",       "auto",   "global",   "aggregated", "block",     "optin",   "warp",
+    "lane", "scrambled", "sliced", "packed16", "packed8",    "partition", "cluster", NULL};
 
 HistogramLaunch strategy_launcher(Strategy strategy) {
     static const HistogramLaunch launchers[] = {
@@ -64,12 +64,14 @@ static bool shape_partition(HistogramJob *job, const DeviceLimits *device, Error
     job->shared_bytes = (int)max64(job->shared_bytes, PARTITION_SORT_BYTES);
     job->scratch_bytes = histogram_partition_scratch(job->count);
     if (job->key_bytes != 4)
-        return FAIL(why_not, "the partition pass narrows u32 keys to 16 bits, so it takes only u32");
-    return buckets <= PARTITION_BUCKETS ||
-           FAIL(why_not, "one partition pass reaches %u bins here", PARTITION_BUCKETS * job->slice_bins);
+        return FAIL(why_not,
+                    "the partition pass narrows u32 keys to 16 bits, so it takes only u32");
+    return buckets <= PARTITION_BUCKETS || FAIL(why_not, "one partition pass reaches %u bins here",
+                                                PARTITION_BUCKETS * job->slice_bins);
 }
 
-static bool shape_memory(Strategy strategy, HistogramJob *job, const DeviceLimits *device, Error *why_not) {
+static bool shape_memory(Strategy strategy, HistogramJob *job, const DeviceLimits *device,
+                         Error *why_not) {
     switch (strategy) {
     case STRATEGY_AGGREGATED:
         return needs_arch(device, 70, "matching keys across a warp", why_not);
@@ -77,7 +79,8 @@ static bool shape_memory(Strategy strategy, HistogramJob *job, const DeviceLimit
     case STRATEGY_OPTIN:
         job->shared_bytes = (int)round_up(4 * (int64_t)job->bins, 16);
         return strategy == STRATEGY_OPTIN || job->shared_bytes <= device->shared_per_block ||
-               FAIL(why_not, "it needs %d bytes of shared memory, and without opt-in a block has %d",
+               FAIL(why_not,
+                    "it needs %d bytes of shared memory, and without opt-in a block has %d",
                     job->shared_bytes, device->shared_per_block);
     case STRATEGY_WARP:
     case STRATEGY_LANE:
@@ -100,10 +103,12 @@ static bool shape_memory(Strategy strategy, HistogramJob *job, const DeviceLimit
     }
 }
 
-bool shape_strategy(Strategy strategy, HistogramJob *job, const DeviceLimits *device, Error *why_not) {
+bool shape_strategy(Strategy strategy, HistogramJob *job, const DeviceLimits *device,
+                    Error *why_not) {
     job->slices = 1;
     job->shared_bytes = 0;
-    if (!shape_memory(strategy, job, device, why_not) || !fits_block(device, job->shared_bytes, why_not))
+    if (!shape_memory(strategy, job, device, why_not) ||
+        !fits_block(device, job->shared_bytes, why_not))
         return false;
     const bool two_fit = strategy < STRATEGY_SLICED && device->threads_per_sm >= 2 * FULL_BLOCK &&
                          2 * (job->shared_bytes + device->shared_reserved) <= device->shared_per_sm;

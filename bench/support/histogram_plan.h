@@ -27,5 +27,6 @@ extern const char *const strategy_names[];
 // From the job's key size, bins and count alone: it never sees the keys.
 Strategy choose_strategy(const HistogramJob *job, const DeviceLimits *device);
 // Fills in the job's blocks, slices and shared bytes. Not for STRATEGY_AUTO.
-bool shape_strategy(Strategy strategy, HistogramJob *job, const DeviceLimits *device, Error *why_not);
+bool shape_strategy(Strategy strategy, HistogramJob *job, const DeviceLimits *device,
+                    Error *why_not);
 HistogramLaunch strategy_launcher(Strategy strategy);

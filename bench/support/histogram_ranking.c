@@ -20,8 +20,9 @@ static Case *gather_cases(const Table *rows, size_t *count) {
         const double rate = table_number(rows, row, "gb_per_s");
         if (strategy < 0 || !(rate > 0) || !row_measured(rows, row, ""))
             continue;
-        char *name = format_string("%s %s %s %s", table_text(rows, row, "key"), table_text(rows, row, "bins"),
-                                   table_text(rows, row, "bytes"), table_text(rows, row, "data"));
+        char *name = format_string("%s %s %s %s", table_text(rows, row, "key"),
+                                   table_text(rows, row, "bins"), table_text(rows, row, "bytes"),
+                                   table_text(rows, row, "data"));
         const size_t number = index_add(&names, name);
         free(name);
         if (number >= *count)
@@ -38,9 +39,11 @@ static Case *gather_cases(const Table *rows, size_t *count) {
 static int fastest(const Case *entry, int skipped) {
     int best = -1;
     for (int strategy = STRATEGY_CUB; strategy < STRATEGIES; strategy++) {
-        const bool twin = (skipped == STRATEGY_AUTO && strategy == entry->auto_kernel) ||
-                          (strategy == STRATEGY_AUTO && skipped == entry->auto_kernel && skipped >= 0);
-        if (strategy != skipped && !twin && entry->rate[strategy] > (best < 0 ? 0 : entry->rate[best]))
+        const bool twin =
+            (skipped == STRATEGY_AUTO && strategy == entry->auto_kernel) ||
+            (strategy == STRATEGY_AUTO && skipped == entry->auto_kernel && skipped >= 0);
+        if (strategy != skipped && !twin &&
+            entry->rate[strategy] > (best < 0 ? 0 : entry->rate[best]))
             best = strategy;
     }
     return best;
@@ -56,7 +59,8 @@ static void add_ratio(Table *table, double rate, double other) {
 void histogram_ranking(const Table *rows, Table *ranking) {
     size_t count = 0;
     Case *cases = gather_cases(rows, &count);
-    *ranking = table_create("key,#bins,data,#bytes,winner,#gb_per_s,second,#margin,#of_read,#over_cub");
+    *ranking =
+        table_create("key,#bins,data,#bytes,winner,#gb_per_s,second,#margin,#of_read,#over_cub");
     for (const Case *entry = cases; entry < cases + count; entry++) {
         const int winner = fastest(entry, -1);
         if (winner < 0)
@@ -66,7 +70,8 @@ void histogram_ranking(const Table *rows, Table *ranking) {
         table_add(ranking, "%s", table_text(rows, entry->row, "key"));
         table_add(ranking, "%s", table_text(rows, entry->row, "bins"));
         table_add(ranking, "%s", table_text(rows, entry->row, "data"));
-        table_add(ranking, "%s", format_size((int64_t)table_number(rows, entry->row, "bytes")).text);
+        table_add(ranking, "%s",
+                  format_size((int64_t)table_number(rows, entry->row, "bytes")).text);
         if (winner == STRATEGY_AUTO && entry->auto_kernel >= 0)
             table_add(ranking, "auto (%s)", strategy_names[entry->auto_kernel]);
         else
@@ -105,9 +110,13 @@ void histogram_findings(const Table *rows, Text *lines) {
     if (read.count)
         text_add(lines, "A plain read reaches %.0f GB/s.\n", read.most);
     if (shared.count)
-        text_add(lines, "One shared copy a block is %.1f to %.0f times as fast as global atomics.\n", shared.least, shared.most);
+        text_add(lines,
+                 "One shared copy a block is %.1f to %.0f times as fast as global atomics.\n",
+                 shared.least, shared.most);
     if (cub.count)
-        text_add(lines, "auto is %.2f to %.1f times as fast as CUB, %.1f in the geometric mean of %zu cases.\n",
-                 cub.least, cub.most, exp(cub.log_sum / (double)cub.count), cub.count);
+        text_add(
+            lines,
+            "auto is %.2f to %.1f times as fast as CUB, %.1f in the geometric mean of %zu cases.\n",
+            cub.least, cub.most, exp(cub.log_sum / (double)cub.count), cub.count);
     free(cases);
 }

@@ -25,8 +25,10 @@ static bool parse_type(const char *type, KeyFile *file, Error *error) {
     const int length = (int)strcspn(++type, "'\"");
     if (length != 3 || !strchr("<>|=", type[0]) || !strchr("ui", type[1]) ||
         !strchr("1248", type[2]))
-        return FAIL(error, "its type is '%.*s', and keys are integers; save them with "
-                           "astype(numpy.uint32)", length < 20 ? length : 20, type);
+        return FAIL(error,
+                    "its type is '%.*s', and keys are integers; save them with "
+                    "astype(numpy.uint32)",
+                    length < 20 ? length : 20, type);
     file->big_endian = type[0] == '>';
     file->is_signed = type[1] == 'i';
     file->item_bytes = type[2] - '0';
@@ -41,13 +43,14 @@ static bool parse_shape(const char *shape, KeyFile *file, Error *error) {
             char *end = NULL;
             if (__builtin_mul_overflow(file->count, strtoull(shape, &end, 10), &file->count) ||
                 file->count > UINT32_MAX)
-                return FAIL(error, "its shape has 2^32 keys or more, which 32-bit bins cannot count");
+                return FAIL(error,
+                            "its shape has 2^32 keys or more, which 32-bit bins cannot count");
             shape = end;
         }
     return (shape && *shape == ')') || FAIL(error, "its header has no readable shape");
 }
 
-bool npy_parse_header(const char *header, KeyFile *file, Error *error) {
+static bool npy_parse_header(const char *header, KeyFile *file, Error *error) {
     return parse_type(find_value(header, "descr"), file, error) &&
            parse_shape(find_value(header, "shape"), file, error);
 }
@@ -87,10 +90,13 @@ static bool measure_raw(KeyFile *file, const char *start, uint64_t bytes, Error 
     if (suffix && strcasecmp(suffix, ".npy") == 0)
         return FAIL(error, "it does not start like a .npy file");
     if (suffix && (strcasecmp(suffix, ".csv") == 0 || strcasecmp(suffix, ".txt") == 0))
-        return FAIL(error, "it is named as text, and keys must be binary; save them with numpy.save");
+        return FAIL(error,
+                    "it is named as text, and keys must be binary; save them with numpy.save");
     if (bytes % size)
-        return FAIL(error, "its %" PRIu64 " bytes are not a whole number of %d-byte keys: it is "
-                           "cut off, or key= names another type", bytes, file->item_bytes);
+        return FAIL(error,
+                    "its %" PRIu64 " bytes are not a whole number of %d-byte keys: it is "
+                    "cut off, or key= names another type",
+                    bytes, file->item_bytes);
     file->count = bytes / size;
     return fseek(file->stream, 0, SEEK_SET) == 0 || FAIL(error, "%s", strerror(errno));
 }
@@ -98,8 +104,8 @@ static bool measure_raw(KeyFile *file, const char *start, uint64_t bytes, Error 
 static bool measure(KeyFile *file, uint64_t bytes, Error *error) {
     static const char magic[] = "\x93NUMPY";
     char start[sizeof magic] = "";
-    file->is_npy = fread(start, 1, strlen(magic), file->stream) == strlen(magic) &&
-                   strcmp(start, magic) == 0;
+    file->is_npy =
+        fread(start, 1, strlen(magic), file->stream) == strlen(magic) && strcmp(start, magic) == 0;
     if (!file->is_npy)
         return measure_raw(file, start, bytes, error);
     if (!read_npy_header(file, error))
@@ -107,7 +113,8 @@ static bool measure(KeyFile *file, uint64_t bytes, Error *error) {
     const uint64_t present = bytes - (uint64_t)ftell(file->stream);
     const uint64_t promised = file->count * (uint64_t)file->item_bytes;
     return present == promised ||
-           FAIL(error, "it is %s: its header promises %" PRIu64 " bytes of keys, and it has %" PRIu64,
+           FAIL(error,
+                "it is %s: its header promises %" PRIu64 " bytes of keys, and it has %" PRIu64,
                 present < promised ? "cut off" : "too long", promised, present);
 }
 
@@ -128,9 +135,11 @@ bool key_file_open(KeyFile *file, const char *path, int raw_bytes, Error *error)
     return ok || FAIL_IN(error, "%s", path);
 }
 
-static bool refuse_key(const KeyFile *file, const unsigned char *bytes, uint32_t bins, Error *error) {
+static bool refuse_key(const KeyFile *file, const unsigned char *bytes, uint32_t bins,
+                       Error *error) {
     const uint64_t key = decode(bytes, file->item_bytes, file->big_endian);
-    const char *advice = file->is_npy ? "raise bins=" : "raise bins=, or check that key= is its type";
+    const char *advice =
+        file->is_npy ? "raise bins=" : "raise bins=, or check that key= is its type";
     if (file->is_signed && key >> (8 * file->item_bytes - 1))
         return FAIL(error, "%s: key %" PRIu64 " is negative", file->path, file->taken);
     if (!file->is_npy && decode(bytes, file->item_bytes, true) < bins)

@@ -19,6 +19,3 @@ bool key_file_open(KeyFile *file, const char *path, int raw_bytes, Error *error)
 // Takes the next `count` keys, failing at any that is not below `bins`.
 bool key_file_read(KeyFile *file, uint32_t bins, uint32_t *keys, size_t count, Error *error);
 void key_file_close(KeyFile *file);
-
-// `header` is the text of the .npy dictionary.
-bool npy_parse_header(const char *header, KeyFile *file, Error *error);

@@ -2,22 +2,38 @@
 
 #include <string.h>
 
-enum { CYCLES, BYTES_PER_CLOCK, LATENCY, PREDICTED, WAVEFRONTS, CONFLICTS, CYCLES_PREDICTED, INSTRUCTIONS };
+enum {
+    CYCLES,
+    BYTES_PER_CLOCK,
+    LATENCY,
+    PREDICTED,
+    WAVEFRONTS,
+    CONFLICTS,
+    CYCLES_PREDICTED,
+    INSTRUCTIONS
+};
 
 const Metric request_metrics[] = {
-    [CYCLES] = {"cycles_per_request", "cycles", "cycles a warp request, with the pipe full", BETTER_LOWER},
-    [BYTES_PER_CLOCK] = {"bytes_per_clock_sm", "bytes/clock/SM", "bytes that lanes get or put; broadcasts count for each lane", BETTER_HIGHER},
-    [LATENCY] = {"latency_cycles", "cycles", "one warp's dependent requests; store and inc until read back", BETTER_LOWER},
+    [CYCLES] = {"cycles_per_request", "cycles", "cycles a warp request, with the pipe full",
+                BETTER_LOWER, .basis = BASIS_SM_CLOCK},
+    [BYTES_PER_CLOCK] = {"bytes_per_clock_sm", "bytes/clock/SM",
+                         "bytes that lanes get or put; broadcasts count for each lane",
+                         BETTER_HIGHER},
+    [LATENCY] = {"latency_cycles", "cycles",
+                 "one warp's dependent requests; store and inc until read back", BETTER_LOWER,
+                 .basis = BASIS_CLOCK},
     [PREDICTED] = {"wavefronts_predicted", "wavefronts", "the bank model's wavefronts a request"},
-    [WAVEFRONTS] = {"wavefronts", "wavefronts", "counted, a request", BETTER_LOWER, WAVEFRONTS_COUNTER},
+    [WAVEFRONTS] = {"wavefronts", "wavefronts", "counted, a request", BETTER_LOWER,
+                    WAVEFRONTS_COUNTER},
     [CONFLICTS] = {"conflicts", "conflicts", "counted, a request", BETTER_LOWER, CONFLICTS_COUNTER},
     [CYCLES_PREDICTED] = {"cycles_predicted", "cycles", "the bank model's cycles a request"},
-    [INSTRUCTIONS] = {"instructions", "instructions", "counted, a request", BETTER_LOWER, INSTRUCTIONS_COUNTER},
+    [INSTRUCTIONS] = {"instructions", "instructions", "counted, a request", BETTER_LOWER,
+                      INSTRUCTIONS_COUNTER},
     {0},
 };
 
-// Long enough that the barriers around the loop stay under 0.1% of it.
-enum { TARGET_CYCLES = 250000, WARPS = FULL_BLOCK / WARP };
+// Long enough that filling and draining the pipe stays under 0.5% of the loop.
+enum { TARGET_CYCLES = 250000, MIN_ROUNDS = 16, WARPS = FULL_BLOCK / WARP };
 static const double cycles_tolerance = 0.05;
 static const double count_tolerance = 0.01;
 
@@ -38,7 +54,8 @@ bool request_plan(RequestState *state, const DeviceLimits *device, Error *why_no
     job->kind = kind_of(request->op);
     job->size = op_matrices(request->op) ? op_matrices(request->op) : request->width;
     job->blocks = device->sms;
-    job->rounds = TARGET_CYCLES / (WARPS * ACCESS_UNROLL * state->cost.cycles);
+    job->rounds =
+        (int)max64(MIN_ROUNDS, TARGET_CYCLES / (WARPS * ACCESS_UNROLL * state->cost.cycles));
     int64_t end = 0;
     for (int lane = 0; lane < LANES; lane++) {
         job->offsets[lane] = request->offsets[lane];
@@ -146,7 +163,8 @@ bool request_conclude(Trial *trial, const Timing *timing) {
     int active = 0;
     for (int lane = 0; lane < LANES; lane++)
         active += state->request.offsets[lane] != INACTIVE;
-    metrics[CYCLES] = timing->cycles.median / requests_a_block(&state->job);
+    trial_report(trial, CYCLES, timing->cycles.median / requests_a_block(&state->job),
+                 timing->cycles);
     metrics[BYTES_PER_CLOCK] = active * state->request.width / metrics[CYCLES];
     metrics[PREDICTED] = state->cost.wavefronts;
     metrics[CYCLES_PREDICTED] = state->cost.cycles;
@@ -154,7 +172,8 @@ bool request_conclude(Trial *trial, const Timing *timing) {
         fabs(metrics[WAVEFRONTS] / metrics[PREDICTED] - 1) > count_tolerance)
         trial_flag(trial, FLAG_DISAGREES);
 
-    // Switching lanes off would put a branch in the increments' chain; repeating an address is free.
+    // Switching lanes off would put a branch in the increments' chain; repeating an address is
+    // free.
     int32_t any_active = INACTIVE;
     for (int lane = 0; state->job.kind == ACCESS_INC && lane < 2 * LANES; lane++) {
         int32_t *offset = &state->job.offsets[lane % LANES];
@@ -164,7 +183,7 @@ bool request_conclude(Trial *trial, const Timing *timing) {
     state->job.clocks = trial_clocks(trial, 1);
     if (!state->job.clocks || !trial_measure(trial, launch_chain, check_chain, &chain))
         return false;
-    metrics[LATENCY] = chain.cycles.median / ACCESS_CHAIN;
+    trial_report(trial, LATENCY, chain.cycles.median / ACCESS_CHAIN, chain.cycles);
     return true;
 }
 
@@ -179,6 +198,6 @@ void request_agreement(const Table *rows, Text *lines) {
     if (measured)
         text_add(lines, "The bank model agrees with %s on %zu of %zu points (%.4g%%).\n",
                  metric_span(rows, "wavefronts", "status=ok").count ? "the clock and the counters"
-                                                                   : "the clock",
+                                                                    : "the clock",
                  agreed, measured, floor(1e3 * (double)agreed / (double)measured) / 10);
 }

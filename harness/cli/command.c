@@ -78,9 +78,9 @@ void arguments_free(Arguments *arguments) {
 void print_command_help(const Command *command) {
     printf("usage: smembench %s %s\n\n%s\n\n", command->name, command->usage, command->summary);
     for (const Option *option = command->options; option->name; option++) {
-        const int width = printf("  %s%s%s %s", option->alias ? option->alias : "",
-                                 option->alias ? ", " : "", option->name,
-                                 option->value ? option->value : "");
+        const int width =
+            printf("  %s%s%s %s", option->alias ? option->alias : "", option->alias ? ", " : "",
+                   option->name, option->value ? option->value : "");
         printf("%*s%s\n", width < 24 ? 24 - width : 1, "", option->help);
     }
 }

@@ -10,7 +10,8 @@
 #include <string.h>
 
 static const Command *const commands[] = {
-    &list_command, &doctor_command, &run_command, &explain_command, &fix_command, &layout_command,
+    &list_command, &doctor_command, &run_command,     &explain_command,
+    &fix_command,  &layout_command, &compare_command, &report_command,
 };
 
 static void print_help(FILE *stream) {
@@ -20,7 +21,8 @@ static void print_help(FILE *stream) {
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         fprintf(stream, "  %-9s%s\n", commands[i]->name, commands[i]->summary);
     fputs("\n'smembench COMMAND --help' gives its options.\n"
-          "Exit status: 0 done, 1 a point or a write failed, 2 bad usage or input, 3 no usable GPU.\n",
+          "Exit status: 0 done, 1 a point or a write failed, 2 bad usage or input, 3 no usable "
+          "GPU.\n",
           stream);
 }
 

@@ -24,7 +24,8 @@ static const Option options[] = {
 };
 
 static Table answer_columns(void) {
-    return table_create("op,#width,#wavefronts_predicted,#cycles_predicted,#conflicts_predicted,#ideal");
+    return table_create(
+        "op,#width,#wavefronts_predicted,#cycles_predicted,#conflicts_predicted,#ideal");
 }
 
 static void add_answer(Table *answers, const Request *request) {
@@ -45,7 +46,8 @@ static bool answer_rows(Table *cases, Table *answers, Error *error) {
         return false;
     for (size_t row = 0; row < table_rows(cases); row++) {
         Request request;
-        if (!request_start(&request, table_text(cases, row, "op"), table_text(cases, row, "width"), error) ||
+        if (!request_start(&request, table_text(cases, row, "op"), table_text(cases, row, "width"),
+                           error) ||
             !request_from_offsets(&request, table_text(cases, row, "offsets"), error))
             return FAIL_IN(error, "line %zu", cases->lines[row]);
         add_answer(answers, &request);
@@ -60,7 +62,8 @@ static bool explain_batch(const Arguments *arguments, Format format, Error *erro
             return FAIL(error, "--batch does not go with %s", options[option].name);
     Table cases = {0};
     Table answers = answer_columns();
-    const bool ok = csv_read(path, "offsets", CSV_TYPED, &cases, error) && (answer_rows(&cases, &answers, error) || FAIL_IN(error, "%s", path));
+    const bool ok = csv_read(path, "offsets", CSV_TYPED, &cases, error) &&
+                    (answer_rows(&cases, &answers, error) || FAIL_IN(error, "%s", path));
     if (ok)
         print_table(&answers, format);
     table_free(&cases);
@@ -76,14 +79,18 @@ static bool read_request(const Arguments *arguments, Request *request, Error *er
     if (!option_required(arguments, OP, error))
         return false;
     const bool matrix = find_word(op_names, option_text(arguments, OP)) >= OP_LDMATRIX_X1;
-    if ((!matrix && !option_required(arguments, WIDTH, error)) || !request_start(request, option_text(arguments, OP), width ? width : "16", error))
+    if ((!matrix && !option_required(arguments, WIDTH, error)) ||
+        !request_start(request, option_text(arguments, OP), width ? width : "16", error))
         return false;
     if (!path)
-        return (index || FAIL(error, "explain needs --index EXPR or --offsets FILE")) && request_from_index(request, index, active ? active : "1", error);
+        return (index || FAIL(error, "explain needs --index EXPR or --offsets FILE")) &&
+               request_from_index(request, index, active ? active : "1", error);
     if (index || active)
         return FAIL(error, "--offsets does not go with --index or --active");
     Text text = {0};
-    const bool ok = read_text_file(path, MIB, &text, error) && (request_from_offsets(request, text_string(&text), error) || FAIL_IN(error, "%s", path));
+    const bool ok =
+        read_text_file(path, MIB, &text, error) &&
+        (request_from_offsets(request, text_string(&text), error) || FAIL_IN(error, "%s", path));
     text_free(&text);
     return ok;
 }
@@ -92,12 +99,16 @@ static void print_explanation(const Request *request) {
     const Cost cost = request_cost(request);
     const char *no_colour = getenv("NO_COLOR");
     Text out = {0};
-    text_add(&out, "%s, %d bytes a lane, predicted:\n  wavefronts  %d (ideal %d)\n  conflicts   %d\n  cycles      %d a request, with the pipe full\n\n",
-             op_names[request->op], request->width, cost.wavefronts, cost.wavefronts - cost.conflicts, cost.conflicts, cost.cycles);
+    text_add(&out,
+             "%s, %d bytes a lane, predicted:\n  wavefronts  %d (ideal %d)\n  conflicts   %d\n  "
+             "cycles      %d a request, with the pipe full\n\n",
+             op_names[request->op], request->width, cost.wavefronts,
+             cost.wavefronts - cost.conflicts, cost.conflicts, cost.cycles);
     add_reasons(&out, request);
     text_add(&out, "\n");
     draw_in_text(&out, request, isatty(STDOUT_FILENO) && !(no_colour && *no_colour));
-    text_add(&out, "\nThe rule was verified on sm_90 (H100, H200) only; 'smembench run pattern' tests it on your GPU.\n");
+    text_add(&out, "\nThe rule was verified on sm_90 (H100, H200) only; 'smembench run pattern' "
+                   "tests it on your GPU.\n");
     print_text(&out);
 }
 

@@ -32,7 +32,8 @@ static bool needs_opt_in(const Launch *launch) {
 static bool add_rows(Table *table, const Launch *launch, const Capacity *capacity, Error *error) {
     const Arrays *arrays = &launch->arrays;
     int blocks = 0;
-    if (!blocks_per_sm(capacity, (int)launch->threads, launch->static_bytes, arrays->bytes, &blocks, error))
+    if (!blocks_per_sm(capacity, (int)launch->threads, launch->static_bytes, arrays->bytes, &blocks,
+                       error))
         return false;
     for (const Array *array = arrays->arrays; array < arrays->arrays + arrays->count; array++) {
         table_add(table, "sm_%d", capacity->arch);
@@ -58,7 +59,8 @@ static bool add_architectures(Table *table, const Launch *launch, const char *na
     bool ok = true;
     for (char *rest = copy; ok && rest;) {
         const Capacity *capacity = NULL;
-        ok = find_capacity(trim(strsep(&rest, ",")), &capacity, error) && add_rows(table, launch, capacity, error);
+        ok = find_capacity(trim(strsep(&rest, ",")), &capacity, error) &&
+             add_rows(table, launch, capacity, error);
     }
     free(copy);
     return ok;
@@ -81,7 +83,8 @@ static ExitStatus layout(const Arguments *arguments, Error *error) {
     Launch launch = {0};
     Format format = FORMAT_TABLE;
     Table table = table_create("arch,name,#offset,#bytes,#launch_bytes,opt_in,fits,#blocks_per_sm");
-    const bool ok = option_format(arguments, FORMAT, FORMAT_JSON, &format, error) && read_launch(arguments, &launch, error) &&
+    const bool ok = option_format(arguments, FORMAT, FORMAT_JSON, &format, error) &&
+                    read_launch(arguments, &launch, error) &&
                     add_architectures(&table, &launch, option_text(arguments, ARCH), error);
     if (ok && !only_code)
         print_table(&table, format);

@@ -13,7 +13,22 @@
 #include <string.h>
 #include <time.h>
 
-enum { PRESET, SWEEP, OUTPUT, DEVICE, COUNTERS, METRIC, SEED, RAW, LABEL, DRY_RUN, RESUME, SHARD, MAX_TIME, TIMEOUT };
+enum {
+    PRESET,
+    SWEEP,
+    OUTPUT,
+    DEVICE,
+    COUNTERS,
+    METRIC,
+    SEED,
+    RAW,
+    LABEL,
+    DRY_RUN,
+    RESUME,
+    SHARD,
+    MAX_TIME,
+    TIMEOUT
+};
 static const Option options[] = {
     [PRESET] = {"--preset", "NAME", "quick (the default) or full: the values of unnamed axes"},
     [SWEEP] = {"--sweep", "FILE", "a file with one BENCH AXIS=VALUES... a line", .repeats = true},
@@ -44,8 +59,10 @@ static bool check_metrics(const RunSettings *settings, Error *error) {
     for (size_t i = 0; i < settings->user_metric_count; i++) {
         const char *name = settings->user_metrics[i];
         if (name[strspn(name, WORD_LETTERS)] || !strchr(name, '.'))
-            return FAIL(error, "--metric: '%.80s' is not one CUPTI metric with its suffix, such "
-                               "as smsp__inst_executed.sum", name);
+            return FAIL(error,
+                        "--metric: '%.80s' is not one CUPTI metric with its suffix, such "
+                        "as smsp__inst_executed.sum",
+                        name);
         if (find_word(earlier, name) >= 0)
             return FAIL(error, "--metric: '%.80s' is given twice", name);
         earlier[i] = name;
@@ -123,8 +140,9 @@ static void print_plan(const Sweep *sweep) {
         point_describe(&plan, &sweep->points[i]);
         text_add(&plan, "\n");
     }
-    text_add(&plan, "# %zu points, about %s on an H100\n", sweep->count,
-             format_duration(start_up_seconds + estimate_seconds(sweep->points, sweep->count)).text);
+    text_add(
+        &plan, "# %zu points, about %s on an H100\n", sweep->count,
+        format_duration(start_up_seconds + estimate_seconds(sweep->points, sweep->count)).text);
     print_text(&plan);
 }
 

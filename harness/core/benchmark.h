@@ -21,12 +21,22 @@ typedef struct {
 
 typedef enum { BETTER_NEITHER, BETTER_LOWER, BETTER_HIGHER } Better;
 
+// What a timed metric is measured against. It gets a _margin column, and `compare` judges it.
+typedef enum {
+    BASIS_NONE,
+    BASIS_GPU,      // a rate of the whole GPU
+    BASIS_SM_CLOCK, // a throughput for each SM and clock
+    BASIS_CLOCK,    // a latency in cycles
+    BASIS_TIME,     // a latency in seconds
+} Basis;
+
 typedef struct {
     const char *name, *unit, *help;
     Better better;
     // A CUPTI metric. The harness fills the column with its count for each Trial.counted_units.
     const char *counter;
     const char *const *words; // if set, the value is a place in this list and is stored as text
+    Basis basis;
 } Metric;
 
 typedef enum { FIGURE_LINES, FIGURE_BARS, FIGURE_HEAT_MAP, FIGURE_SCATTER } FigureKind;
@@ -40,7 +50,16 @@ typedef struct {
     const char *panels; // an axis with a panel for each value
     const char *model;  // a metric that predicts y, drawn behind it
     bool log_x, log_y;
+    // For a figure that only --published draws: the rows of published.csv to put beside the runs,
+    // and the one row of each GPU that they are divided by.
+    const char *published, *published_unit;
 } Figure;
+
+// One number for the top of a report: the median of a metric over some rows.
+typedef struct {
+    const char *title, *metric, *where;
+    const char *published; // the rows of published.csv that measure the same, if any
+} Headline;
 
 typedef struct Benchmark Benchmark;
 typedef struct Table Table;
@@ -67,11 +86,12 @@ struct Benchmark {
     const Axis *axes;
     const Metric *metrics;
     const Figure *figures;
+    const Headline *headlines; // optional
     // Optional, NULL-ended: a preset as several lines of AXIS=VALUES, where one product won't do.
     const char *const *grids[PRESETS];
-    size_t state_bytes; // of Trial.state
+    size_t state_bytes;   // of Trial.state
     bool only_when_named; // it is in no preset
-    bool untimed; // launch and check are called once, with nothing around them
+    bool untimed;         // launch and check are called once, with nothing around them
 
     // Optional. Refuses input that no GPU could run, and gives the axes that this point does not
     // use the values they really have. Points that end up equal are measured once.

@@ -4,7 +4,8 @@
 #include <string.h>
 
 const char *const status_names[] = {"ok", "skipped", "wrong", "fault", "timeout", NULL};
-const char *const flag_names[] = {"noisy", "throttled", "shrunk", "disagrees", "uncounted", "shared_gpu", NULL};
+const char *const flag_names[] = {"noisy",     "throttled",  "shrunk", "disagrees",
+                                  "uncounted", "shared_gpu", NULL};
 
 void result_reset(Result *result, Status status) {
     memset(result, 0, sizeof *result);
@@ -13,4 +14,6 @@ void result_reset(Result *result, Status status) {
     result->timing.sm_mhz = NAN;
     for (size_t i = 0; i < COUNT_OF(result->metrics); i++)
         result->metrics[i] = NAN;
+    for (size_t i = 0; i < COUNT_OF(result->margins); i++)
+        result->margins[i] = NAN;
 }

@@ -11,7 +11,14 @@ enum { STATUSES = STATUS_TIMEOUT + 1 };
 extern const char *const status_names[];
 
 // Bit places in Result.flags.
-typedef enum { FLAG_NOISY, FLAG_THROTTLED, FLAG_SHRUNK, FLAG_DISAGREES, FLAG_UNCOUNTED, FLAG_SHARED_GPU } Flag;
+typedef enum {
+    FLAG_NOISY,
+    FLAG_THROTTLED,
+    FLAG_SHRUNK,
+    FLAG_DISAGREES,
+    FLAG_UNCOUNTED,
+    FLAG_SHARED_GPU
+} Flag;
 extern const char *const flag_names[];
 
 struct Timing {
@@ -31,6 +38,7 @@ typedef struct {
     Timing timing;
     // The benchmark's own, then the user's. NaN where not measured.
     double metrics[MAX_METRICS + MAX_USER_METRICS];
+    double margins[MAX_METRICS]; // half of a timed metric's 95% interval
 } Result;
 
 // A result with nothing measured.

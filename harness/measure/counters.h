@@ -17,7 +17,7 @@ typedef struct {
     // Told before each point runs, and with NULL once no point is running.
     void (*announce)(const Point *point);
 
-    bool point_failed; // a point, and not the profiler, ended the batch
+    bool point_failed;                       // a point, and not the profiler, ended the batch
     double metrics[MAX_BATCH][MAX_COUNTERS]; // placed as in Result.metrics
 } Batch;
 

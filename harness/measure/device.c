@@ -28,8 +28,7 @@ static bool count_devices(Device *device, Error *error) {
     if (status == cudaErrorNoDevice)
         return FAIL(error, "the NVIDIA driver is installed but shows no GPU%s",
                     getenv("CUDA_VISIBLE_DEVICES") ? "; check CUDA_VISIBLE_DEVICES" : "");
-    return succeeded(status, "count the GPUs", error) &&
-           succeeded(cudaRuntimeGetVersion(&device->runtime_version), "ask the runtime", error);
+    return succeeded(status, "count the GPUs", error);
 }
 
 static void format_uuid(const cudaUUID_t *uuid, char *text, size_t size) {

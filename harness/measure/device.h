@@ -10,7 +10,7 @@ typedef struct {
     int number, visible_devices;
     char uuid[48];
     char pci_bus_id[32];
-    int driver_version, runtime_version; // 13000 for CUDA 13.0
+    int driver_version; // 13000 for CUDA 13.0
     int peak_sm_mhz;
     bool watchdog, mps;
 } Device;

@@ -98,8 +98,10 @@ static bool load_cupti(Error *error) {
     cupti.name = (__typeof__(cupti.name))dlsym(library, "cupti" #name);                            \
     complete &= cupti.name != NULL;
     CUPTI_FUNCTIONS(LOAD)
-    return complete || FAIL(error, "%s has no range profiler; use that of CUDA 12.6 Update 2 or "
-                                   "later", CUPTI_LIBRARY);
+    return complete || FAIL(error,
+                            "%s has no range profiler; use that of CUDA 12.6 Update 2 or "
+                            "later",
+                            CUPTI_LIBRARY);
 }
 
 static void resize(Image *image, size_t size) {

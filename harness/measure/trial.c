@@ -39,6 +39,11 @@ bool trial_cuda(Trial *trial, cudaError_t status) {
                       cudaGetErrorName(status), cudaGetErrorString(status));
 }
 
+void trial_report(Trial *trial, int metric, double value, Estimate source) {
+    trial->result->metrics[metric] = value;
+    trial->result->margins[metric] = value * estimate_margin(source) / source.median;
+}
+
 void trial_flag(Trial *trial, Flag flag) {
     trial->result->flags |= 1U << flag;
 }

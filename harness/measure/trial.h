@@ -36,9 +36,9 @@ struct Trial {
     Result *result;
 
     // Set these in set_up.
-    double counted_units; // what counters are divided by; 1 at first
-    bool cold_cache;      // empty the L2 before every sample
-    bool has_dry_launch;  // counters subtract a launch with `dry` set
+    double counted_units;   // what counters are divided by; 1 at first
+    bool cold_cache;        // empty the L2 before every sample
+    bool has_dry_launch;    // counters subtract a launch with `dry` set
     int queue_microseconds; // the host's time to queue one launch, if more than usual
 
     bool spoils_context; // the worker must be replaced after this point
@@ -84,6 +84,8 @@ bool trial_expect(Trial *trial, const uint32_t *device, const uint32_t *expected
 bool trial_expect_sum(Trial *trial, const uint32_t *device, size_t count, uint32_t expected);
 
 bool trial_cuda(Trial *trial, cudaError_t status);
+// Sets a timed metric that was worked out from `source`, and so is as uncertain as it is.
+void trial_report(Trial *trial, int metric, double value, Estimate source);
 void trial_flag(Trial *trial, Flag flag);
 #define TRIAL_FAIL(trial, failure, ...)                                                            \
     ((trial)->result->status = (failure), FAIL(&(trial)->result->reason, __VA_ARGS__))

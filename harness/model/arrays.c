@@ -22,7 +22,8 @@ static const struct {
     {"char|signed char|unsigned char|bool", "char|uchar", 1},
     {"short|unsigned short", "short|ushort", 2},
     {"int|unsigned|unsigned int|float", "int|uint|float", 4},
-    {"long|unsigned long|long long|unsigned long long|double|size_t", "long|ulong|longlong|ulonglong|double", 8},
+    {"long|unsigned long|long long|unsigned long long|double|size_t",
+     "long|ulong|longlong|ulonglong|double", 8},
     {"int8_t|uint8_t", "", 1, "cstdint"},
     {"int16_t|uint16_t", "", 2, "cstdint"},
     {"int32_t|uint32_t", "", 4, "cstdint"},
@@ -74,7 +75,8 @@ static bool parse_struct(char *text, Array *array, Error *error) {
     char *alignment = strsep(&text, ")");
     if (!text || *text)
         return FAIL(error, "write a struct as struct(SIZE,ALIGNMENT), such as struct(12,4)");
-    if (!parse_size(trim(size), 1, MIB, &array->size, error) || !parse_size(trim(alignment), 1, KIB, &array->alignment, error))
+    if (!parse_size(trim(size), 1, MIB, &array->size, error) ||
+        !parse_size(trim(alignment), 1, KIB, &array->alignment, error))
         return false;
     if ((array->alignment & (array->alignment - 1)) || array->size % array->alignment)
         return FAIL(error, "a struct's alignment is a power of two that divides its size");
@@ -89,7 +91,10 @@ static bool parse_type(char *text, Array *array, Error *error) {
         return parse_struct(text, array, error);
     snprintf(array->type, sizeof array->type, "%s", text);
     return find_type(text, array) ||
-           FAIL(error, "unknown type '%.40s'; choose a built-in type, a vector such as float4, half, nv_bfloat16, one like uint32_t, or struct(SIZE,ALIGNMENT)", text);
+           FAIL(error,
+                "unknown type '%.40s'; choose a built-in type, a vector such as float4, half, "
+                "nv_bfloat16, one like uint32_t, or struct(SIZE,ALIGNMENT)",
+                text);
 }
 
 static bool parse_dimension(const char *text, int64_t *count, Error *error) {
@@ -98,10 +103,12 @@ static bool parse_dimension(const char *text, int64_t *count, Error *error) {
         return true;
     Expression expression;
     Wide value = 0;
-    const bool ok = expression_parse(text, NAMES_NONE, &expression, error) && expression_evaluate(&expression, 0, 0, &value, error);
+    const bool ok = expression_parse(text, NAMES_NONE, &expression, error) &&
+                    expression_evaluate(&expression, 0, 0, &value, error);
     expression_free(&expression);
     *count = (int64_t)value;
-    return ok && ((value >= 1 && value <= max_bytes) || FAIL(error, "the count %.0f is not from 1 to 2^40", (double)value));
+    return ok && ((value >= 1 && value <= max_bytes) ||
+                  FAIL(error, "the count %.0f is not from 1 to 2^40", (double)value));
 }
 
 // After the first '['.
@@ -122,7 +129,8 @@ static bool parse_count(char *text, Array *array, Error *error) {
 
 static bool check_name(const Arrays *arrays, const char *name, Error *error) {
     const size_t length = strlen(name);
-    if (!length || length >= sizeof arrays->arrays->name || isdigit((unsigned char)*name) || identifier_length(name) != length || strchr(name, '.'))
+    if (!length || length >= sizeof arrays->arrays->name || isdigit((unsigned char)*name) ||
+        identifier_length(name) != length || strchr(name, '.'))
         return FAIL(error, "the name must be a C identifier of up to 63 letters");
     if (is_among(reserved_words, name, length) || find_type(name, &(Array){0}))
         return FAIL(error, "the name '%s' is taken in CUDA code", name);
@@ -138,7 +146,8 @@ static bool parse_array(const Arrays *arrays, char *text, Array *array, Error *e
     if (!text)
         return FAIL(error, "write it as NAME:TYPE[COUNT], such as tile:float[32*33]");
     snprintf(array->name, sizeof array->name, "%s", name);
-    return check_name(arrays, name, error) && parse_type(trim(type), array, error) && parse_count(text, array, error);
+    return check_name(arrays, name, error) && parse_type(trim(type), array, error) &&
+           parse_count(text, array, error);
 }
 
 bool arrays_add(Arrays *arrays, const char *text, Error *error) {
@@ -165,19 +174,32 @@ static void add_declarations(Text *out, const Arrays *arrays) {
             text_add(&declarations, "#include <%s>\n", array->header);
     for (const Array *array = arrays->arrays; array < arrays->arrays + arrays->count; array++)
         if (array->is_struct)
-            text_add(&declarations, "struct alignas(%" PRId64 ") %s { unsigned char bytes[%" PRId64 "]; }; // or your own\n", array->alignment, array->type, array->size);
+            text_add(&declarations,
+                     "struct alignas(%" PRId64 ") %s { unsigned char bytes[%" PRId64
+                     "]; }; // or your own\n",
+                     array->alignment, array->type, array->size);
     text_add(out, "%s%s", text_string(&declarations), declarations.length ? "\n" : "");
     text_free(&declarations);
 }
 
 void arrays_add_code(Text *out, const Arrays *arrays, int threads, bool opt_in) {
     add_declarations(out, arrays);
-    text_add(out, "__global__ void kernel() {\n    extern __shared__ __align__(%" PRId64 ") unsigned char " BUFFER_NAME "[];\n", arrays->alignment);
+    text_add(out,
+             "__global__ void kernel() {\n    extern __shared__ __align__(%" PRId64
+             ") unsigned char " BUFFER_NAME "[];\n",
+             arrays->alignment);
     for (const Array *array = arrays->arrays; array < arrays->arrays + arrays->count; array++)
-        text_add(out, "    %s *%s = reinterpret_cast<%s *>(" BUFFER_NAME " + %" PRId64 "); // [%" PRId64 "]\n", array->type, array->name, array->type, array->offset, array->count);
+        text_add(out,
+                 "    %s *%s = reinterpret_cast<%s *>(" BUFFER_NAME " + %" PRId64 "); // [%" PRId64
+                 "]\n",
+                 array->type, array->name, array->type, array->offset, array->count);
     text_add(out, "    // Your code goes here.\n}\n\ncudaError_t launch_kernel(int blocks) {\n");
     if (opt_in)
-        text_add(out, "    cudaError_t status =\n        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, %" PRId64 ");\n"
-                      "    if (status != cudaSuccess)\n        return status;\n", arrays->bytes);
-    text_add(out, "    kernel<<<blocks, %d, %" PRId64 ">>>();\n    return cudaGetLastError();\n}\n", threads, arrays->bytes);
+        text_add(out,
+                 "    cudaError_t status =\n        cudaFuncSetAttribute(kernel, "
+                 "cudaFuncAttributeMaxDynamicSharedMemorySize, %" PRId64 ");\n"
+                 "    if (status != cudaSuccess)\n        return status;\n",
+                 arrays->bytes);
+    text_add(out, "    kernel<<<blocks, %d, %" PRId64 ">>>();\n    return cudaGetLastError();\n}\n",
+             threads, arrays->bytes);
 }

@@ -73,7 +73,8 @@ Cost request_cost(const Request *request) {
     cost.groups = op_lanes(request->op) / cost.group_lanes;
     int lane_turns[LANES];
     for (int group = 0; group < cost.groups; group++) {
-        const int turns = take_turns(request, group * cost.group_lanes, cost.group_lanes, lane_turns);
+        const int turns =
+            take_turns(request, group * cost.group_lanes, cost.group_lanes, lane_turns);
         cost.wavefronts += turns;
         cost.conflicts += turns > 1 ? turns - 1 : 0;
     }

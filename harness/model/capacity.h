@@ -21,4 +21,5 @@ extern const Capacity capacities[];
 // From "sm_90", "90" or "9.0".
 bool find_capacity(const char *name, const Capacity **capacity, Error *error);
 // For a kernel of up to 32 registers a thread; 0 if it does not fit.
-bool blocks_per_sm(const Capacity *capacity, int threads, int64_t static_bytes, int64_t dynamic_bytes, int *blocks, Error *error);
+bool blocks_per_sm(const Capacity *capacity, int threads, int64_t static_bytes,
+                   int64_t dynamic_bytes, int *blocks, Error *error);

@@ -27,7 +27,8 @@ static void fill_grid(const Request *request, Grid *grid) {
         *start = *start == INACTIVE ? wavefronts[lane] : *start;
         for (int byte = 0; byte < request->width; byte += BANK_BYTES) {
             Cell *cell = &grid->cells[wavefronts[lane]][bank_of(request->offsets[lane] + byte)];
-            *cell = (Cell){cell->lanes ? cell->lane : lane, cell->lanes + 1, wavefronts[lane] > *start};
+            *cell =
+                (Cell){cell->lanes ? cell->lane : lane, cell->lanes + 1, wavefronts[lane] > *start};
         }
     }
 }
@@ -35,14 +36,16 @@ static void fill_grid(const Request *request, Grid *grid) {
 void draw_in_text(Text *out, const Request *request, bool colour) {
     Grid grid;
     fill_grid(request, &grid);
-    text_add(out, "Lanes on the banks, a row for each wavefront ('+': with other lanes; '!': a conflict)\nbank");
+    text_add(out, "Lanes on the banks, a row for each wavefront ('+': with other lanes; '!': a "
+                  "conflict)\nbank");
     for (int bank = 0; bank < BANKS; bank++)
         text_add(out, "%3d", bank);
     for (int row = 0; row < grid.rows; row++) {
         bool waited = false;
         for (int bank = 0; bank < BANKS; bank++)
             waited |= grid.cells[row][bank].waited;
-        text_add(out, "\n%s%2d%c ", colour && waited ? "\033[31m" : "", row + 1, waited ? '!' : ' ');
+        text_add(out, "\n%s%2d%c ", colour && waited ? "\033[31m" : "", row + 1,
+                 waited ? '!' : ' ');
         for (const Cell *cell = grid.cells[row]; cell < grid.cells[row] + BANKS; cell++)
             if (cell->lanes)
                 text_add(out, cell->lanes > 1 ? "%+3d" : "%3d", cell->lane);
@@ -58,24 +61,35 @@ void draw_as_svg(Text *out, const Request *request) {
     Grid grid;
     fill_grid(request, &grid);
     const int height = TOP + grid.rows * CELL + 36;
-    text_add(out, "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %d %d\" font-family=\"sans-serif\" font-size=\"11\">\n"
-                  "<rect width=\"100%%\" height=\"100%%\" fill=\"white\"/>\n"
-                  "<text x=\"12\" y=\"24\" font-size=\"15\">%s, %d bytes a lane. Predicted wavefronts: %d; conflicts: %d</text>\n"
-                  "<text x=\"12\" y=\"%d\">Numbers are lanes; + means with other lanes. Dark cells wait because of a conflict.</text>\n"
-                  "<text x=\"12\" y=\"%d\">bank</text>\n",
-             WIDTH, height, WIDTH, height, op_names[request->op], request->width, grid.rows, request_cost(request).conflicts, height - 12, TOP - 8);
+    text_add(out,
+             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" viewBox=\"0 0 "
+             "%d %d\" font-family=\"sans-serif\" font-size=\"11\">\n"
+             "<rect width=\"100%%\" height=\"100%%\" fill=\"white\"/>\n"
+             "<text x=\"12\" y=\"24\" font-size=\"15\">%s, %d bytes a lane. Predicted wavefronts: "
+             "%d; conflicts: %d</text>\n"
+             "<text x=\"12\" y=\"%d\">Numbers are lanes; + means with other lanes. Dark cells wait "
+             "because of a conflict.</text>\n"
+             "<text x=\"12\" y=\"%d\">bank</text>\n",
+             WIDTH, height, WIDTH, height, op_names[request->op], request->width, grid.rows,
+             request_cost(request).conflicts, height - 12, TOP - 8);
     for (int bank = 0; bank < BANKS; bank++)
-        text_add(out, "<text x=\"%d\" y=\"%d\" text-anchor=\"middle\">%d</text>\n", LEFT + bank * CELL + CELL / 2, TOP - 8, bank);
+        text_add(out, "<text x=\"%d\" y=\"%d\" text-anchor=\"middle\">%d</text>\n",
+                 LEFT + bank * CELL + CELL / 2, TOP - 8, bank);
     for (int row = 0; row < grid.rows; row++) {
         const int y = TOP + row * CELL;
         text_add(out, "<text x=\"12\" y=\"%d\">wavefront %d</text>\n", y + 17, row + 1);
         for (int bank = 0; bank < BANKS; bank++) {
             const Cell *cell = &grid.cells[row][bank];
             const char *busy = cell->waited ? "#a33b00" : "#a8d8f5";
-            text_add(out, "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" fill=\"%s\" stroke=\"white\"/>\n", LEFT + bank * CELL, y, CELL, CELL, cell->lanes ? busy : "#f1f1f1");
+            text_add(out,
+                     "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" fill=\"%s\" "
+                     "stroke=\"white\"/>\n",
+                     LEFT + bank * CELL, y, CELL, CELL, cell->lanes ? busy : "#f1f1f1");
             if (cell->lanes)
-                text_add(out, "<text x=\"%d\" y=\"%d\" text-anchor=\"middle\" fill=\"%s\">%s%d</text>\n", LEFT + bank * CELL + CELL / 2, y + 17,
-                         cell->waited ? "white" : "black", cell->lanes > 1 ? "+" : "", cell->lane);
+                text_add(out,
+                         "<text x=\"%d\" y=\"%d\" text-anchor=\"middle\" fill=\"%s\">%s%d</text>\n",
+                         LEFT + bank * CELL + CELL / 2, y + 17, cell->waited ? "white" : "black",
+                         cell->lanes > 1 ? "+" : "", cell->lane);
         }
     }
     text_add(out, "</svg>\n");

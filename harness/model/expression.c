@@ -31,10 +31,15 @@ static const struct {
     Operator operation;
     int precedence;
 } binary_operators[] = {
-    {"||", OPERATOR_OR, 1}, {"&&", OPERATOR_AND, 2}, {"==", OPERATOR_EQUAL, 6}, {"!=", OPERATOR_UNEQUAL, 6},
-    {"<<", OPERATOR_SHIFT_LEFT, 8}, {">>", OPERATOR_SHIFT_RIGHT, 8}, {"<=", OPERATOR_LESS_EQUAL, 7}, {">=", OPERATOR_GREATER_EQUAL, 7},
-    {"|", OPERATOR_BIT_OR, 3}, {"^", OPERATOR_BIT_XOR, 4}, {"&", OPERATOR_BIT_AND, 5}, {"<", OPERATOR_LESS, 7}, {">", OPERATOR_GREATER, 7},
-    {"+", OPERATOR_ADD, 9}, {"-", OPERATOR_SUBTRACT, 9}, {"*", OPERATOR_MULTIPLY, 10}, {"/", OPERATOR_DIVIDE, 10}, {"%", OPERATOR_REMAINDER, 10},
+    {"||", OPERATOR_OR, 1},         {"&&", OPERATOR_AND, 2},
+    {"==", OPERATOR_EQUAL, 6},      {"!=", OPERATOR_UNEQUAL, 6},
+    {"<<", OPERATOR_SHIFT_LEFT, 8}, {">>", OPERATOR_SHIFT_RIGHT, 8},
+    {"<=", OPERATOR_LESS_EQUAL, 7}, {">=", OPERATOR_GREATER_EQUAL, 7},
+    {"|", OPERATOR_BIT_OR, 3},      {"^", OPERATOR_BIT_XOR, 4},
+    {"&", OPERATOR_BIT_AND, 5},     {"<", OPERATOR_LESS, 7},
+    {">", OPERATOR_GREATER, 7},     {"+", OPERATOR_ADD, 9},
+    {"-", OPERATOR_SUBTRACT, 9},    {"*", OPERATOR_MULTIPLY, 10},
+    {"/", OPERATOR_DIVIDE, 10},     {"%", OPERATOR_REMAINDER, 10},
 };
 
 static const struct {
@@ -53,9 +58,16 @@ static const struct {
     const char *spelling;
     IntegerType type;
 } casts[] = {
-    {"(int)", TYPE_INT}, {"(int32_t)", TYPE_INT}, {"(unsigned)", TYPE_UNSIGNED}, {"(unsigned int)", TYPE_UNSIGNED},
-    {"(uint32_t)", TYPE_UNSIGNED}, {"(long)", TYPE_LONG}, {"(long long)", TYPE_LONG}, {"(int64_t)", TYPE_LONG},
-    {"(size_t)", TYPE_UNSIGNED_LONG}, {"(uint64_t)", TYPE_UNSIGNED_LONG},
+    {"(int)", TYPE_INT},
+    {"(int32_t)", TYPE_INT},
+    {"(unsigned)", TYPE_UNSIGNED},
+    {"(unsigned int)", TYPE_UNSIGNED},
+    {"(uint32_t)", TYPE_UNSIGNED},
+    {"(long)", TYPE_LONG},
+    {"(long long)", TYPE_LONG},
+    {"(int64_t)", TYPE_LONG},
+    {"(size_t)", TYPE_UNSIGNED_LONG},
+    {"(uint64_t)", TYPE_UNSIGNED_LONG},
 };
 
 // Appends the column, the source around it and a caret.
@@ -67,11 +79,13 @@ static bool point_at(const char *source, const char *place, Error *error) {
     char shown[2 * CONTEXT + 1] = "";
     for (int i = 0; i < 2 * CONTEXT && source[first + i]; i++)
         shown[i] = isprint((unsigned char)source[first + i]) ? source[first + i] : (char)' ';
-    return FAIL(error, "%s, at column %d\n  %s\n  %*s", cause.text, column + 1, shown, column - first + 1, "^");
+    return FAIL(error, "%s, at column %d\n  %s\n  %*s", cause.text, column + 1, shown,
+                column - first + 1, "^");
 }
 
-#define PARSE_FAIL(parser, ...) \
-    (error_set((parser)->error, __VA_ARGS__), point_at((parser)->expression->source, (parser)->at, (parser)->error))
+#define PARSE_FAIL(parser, ...)                                                                    \
+    (error_set((parser)->error, __VA_ARGS__),                                                      \
+     point_at((parser)->expression->source, (parser)->at, (parser)->error))
 
 static bool accept(Parser *parser, const char *symbol) {
     while (isspace((unsigned char)*parser->at))
@@ -100,9 +114,12 @@ static IntegerType type_of(const Parser *parser, size_t node) {
     return parser->expression->nodes[node].type;
 }
 
-static bool add_binary(Parser *parser, Operator operation, size_t left, size_t right, const char *place) {
-    const IntegerType type = integer_result_type(operation, type_of(parser, left), type_of(parser, right));
-    return add_node(parser, (Node){NODE_BINARY, type, operation, .operands = {left, right}, .place = place});
+static bool add_binary(Parser *parser, Operator operation, size_t left, size_t right,
+                       const char *place) {
+    const IntegerType type =
+        integer_result_type(operation, type_of(parser, left), type_of(parser, right));
+    return add_node(
+        parser, (Node){NODE_BINARY, type, operation, .operands = {left, right}, .place = place});
 }
 
 size_t identifier_length(const char *text) {
@@ -113,12 +130,15 @@ size_t identifier_length(const char *text) {
 }
 
 static bool parse_variable(Parser *parser) {
-    static const char *const offered[] = {"only numbers", "lane, tid, threadIdx.x and numbers", "lane, tid, threadIdx.x, i and numbers"};
+    static const char *const offered[] = {"only numbers", "lane, tid, threadIdx.x and numbers",
+                                          "lane, tid, threadIdx.x, i and numbers"};
     const size_t length = identifier_length(parser->at);
     for (size_t i = 0; i < COUNT_OF(variables); i++)
-        if (variables[i].needs <= parser->names && strlen(variables[i].name) == length && accept(parser, variables[i].name))
+        if (variables[i].needs <= parser->names && strlen(variables[i].name) == length &&
+            accept(parser, variables[i].name))
             return add_node(parser, variables[i].node);
-    return PARSE_FAIL(parser, "unknown name '%.*s' (use %s)", length < 40 ? (int)length : 40, parser->at, offered[parser->names]);
+    return PARSE_FAIL(parser, "unknown name '%.*s' (use %s)", length < 40 ? (int)length : 40,
+                      parser->at, offered[parser->names]);
 }
 
 // The grammar is recursive, and MAX_NESTING and MAX_EXPRESSION_BYTES bound its depth.
@@ -137,12 +157,14 @@ static bool parse_nested(Parser *parser, bool (*parse)(Parser *parser)) {
 // -x is 0 - x, +x is 0 + x, !x is 0 == x, and ~x is -1 ^ x.
 static bool parse_unary(Parser *parser) {
     static const char signs[] = "-+!~";
-    static const Operator operations[] = {OPERATOR_SUBTRACT, OPERATOR_ADD, OPERATOR_EQUAL, OPERATOR_BIT_XOR};
+    static const Operator operations[] = {OPERATOR_SUBTRACT, OPERATOR_ADD, OPERATOR_EQUAL,
+                                          OPERATOR_BIT_XOR};
     const char *place = parser->at++;
     add_node(parser, (Node){NODE_NUMBER, TYPE_INT, .number = *place == '~' ? -1 : 0});
     const size_t constant = last_node(parser);
     return parse_nested(parser, parse_operand) &&
-           add_binary(parser, operations[strchr(signs, *place) - signs], constant, last_node(parser), place);
+           add_binary(parser, operations[strchr(signs, *place) - signs], constant,
+                      last_node(parser), place);
 }
 
 static bool refuse_increment(Parser *parser) {
@@ -155,15 +177,20 @@ static bool parse_operand(Parser *parser) {
     const char *token = next_token(parser);
     for (size_t i = 0; i < COUNT_OF(casts); i++)
         if (accept(parser, casts[i].spelling))
-            return parse_nested(parser, parse_operand) && add_node(parser, (Node){NODE_CAST, casts[i].type, .operands = {last_node(parser)}});
+            return parse_nested(parser, parse_operand) &&
+                   add_node(parser,
+                            (Node){NODE_CAST, casts[i].type, .operands = {last_node(parser)}});
     if (accept(parser, "("))
-        return parse_nested(parser, parse_choice) && (accept(parser, ")") || PARSE_FAIL(parser, "expected ')'"));
+        return parse_nested(parser, parse_choice) &&
+               (accept(parser, ")") || PARSE_FAIL(parser, "expected ')'"));
     if (*token && strchr("-+!~", *token))
         return refuse_increment(parser) && parse_unary(parser);
     if (isalpha((unsigned char)*token) || *token == '_')
         return parse_variable(parser);
     Node number = {NODE_NUMBER};
-    const char *problem = isdigit((unsigned char)*token) ? integer_scan(&token, &number.number, &number.type) : "expected a number, a name or '('";
+    const char *problem = isdigit((unsigned char)*token)
+                              ? integer_scan(&token, &number.number, &number.type)
+                              : "expected a number, a name or '('";
     if (problem)
         return PARSE_FAIL(parser, "%s", problem);
     parser->at = token;
@@ -199,10 +226,12 @@ static bool parse_choice(Parser *parser) {
     if (!parse_nested(parser, parse_choice))
         return false;
     const size_t yes = last_node(parser);
-    if (!(accept(parser, ":") || PARSE_FAIL(parser, "expected ':'")) || !parse_nested(parser, parse_choice))
+    if (!(accept(parser, ":") || PARSE_FAIL(parser, "expected ':'")) ||
+        !parse_nested(parser, parse_choice))
         return false;
     const size_t no = last_node(parser);
-    const IntegerType type = integer_result_type(OPERATOR_ADD, type_of(parser, yes), type_of(parser, no));
+    const IntegerType type =
+        integer_result_type(OPERATOR_ADD, type_of(parser, yes), type_of(parser, no));
     return add_node(parser, (Node){NODE_CHOICE, type, .operands = {condition, yes, no}});
 }
 
@@ -224,7 +253,8 @@ static bool evaluate(const Evaluation *evaluation, size_t number, Wide *value) {
     if (!evaluate(evaluation, node->operands[0], &first))
         return false;
     if (node->kind != NODE_BINARY) {
-        const bool ok = node->kind == NODE_CAST || evaluate(evaluation, node->operands[first ? 1 : 2], &first);
+        const bool ok =
+            node->kind == NODE_CAST || evaluate(evaluation, node->operands[first ? 1 : 2], &first);
         *value = integer_convert(first, node->type);
         return ok;
     }
@@ -232,7 +262,8 @@ static bool evaluate(const Evaluation *evaluation, size_t number, Wide *value) {
     Wide second = 0;
     if (!decided && !evaluate(evaluation, node->operands[1], &second))
         return false;
-    const char *problem = integer_apply(node->operation, first, nodes[node->operands[0]].type, second, nodes[node->operands[1]].type, value);
+    const char *problem = integer_apply(node->operation, first, nodes[node->operands[0]].type,
+                                        second, nodes[node->operands[1]].type, value);
     if (!problem)
         return true;
     error_set(evaluation->error, "%s", problem);
@@ -244,11 +275,14 @@ bool expression_parse(const char *source, Names names, Expression *expression, E
     *expression = (Expression){.source = source};
     Parser parser = {expression, names, source, 0, error};
     if (strlen(source) > MAX_EXPRESSION_BYTES)
-        return FAIL(error, "the expression is longer than the limit of %d bytes", MAX_EXPRESSION_BYTES);
-    return parse_choice(&parser) && (!*next_token(&parser) || PARSE_FAIL(&parser, "expected an operator"));
+        return FAIL(error, "the expression is longer than the limit of %d bytes",
+                    MAX_EXPRESSION_BYTES);
+    return parse_choice(&parser) &&
+           (!*next_token(&parser) || PARSE_FAIL(&parser, "expected an operator"));
 }
 
-bool expression_evaluate(const Expression *expression, int lane, int step, Wide *value, Error *error) {
+bool expression_evaluate(const Expression *expression, int lane, int step, Wide *value,
+                         Error *error) {
     return evaluate(&(Evaluation){expression, lane, step, error}, expression->count - 1, value);
 }
 

@@ -19,7 +19,8 @@ typedef struct {
 
 // Errors quote the source and point at the place. Free the expression whatever it returns.
 bool expression_parse(const char *source, Names names, Expression *expression, Error *error);
-bool expression_evaluate(const Expression *expression, int lane, int step, Wide *value, Error *error);
+bool expression_evaluate(const Expression *expression, int lane, int step, Wide *value,
+                         Error *error);
 void expression_free(Expression *expression);
 // Adds the source to an error about the whole expression's value.
 void expression_blame(const Expression *expression, Error *error);

@@ -39,28 +39,47 @@ IntegerType integer_result_type(Operator operation, IntegerType left, IntegerTyp
 
 static Wide compute(Operator operation, Wide a, Wide b) {
     switch (operation) {
-    case OPERATOR_MULTIPLY: return (Wide)((UnsignedWide)a * (UnsignedWide)b);
-    case OPERATOR_DIVIDE: return a / b;
-    case OPERATOR_REMAINDER: return a % b;
-    case OPERATOR_ADD: return a + b;
-    case OPERATOR_SUBTRACT: return a - b;
-    case OPERATOR_BIT_AND: return a & b;
-    case OPERATOR_BIT_XOR: return a ^ b;
-    case OPERATOR_BIT_OR: return a | b;
-    case OPERATOR_SHIFT_LEFT: return a << b;
-    case OPERATOR_SHIFT_RIGHT: return a >> b;
-    case OPERATOR_LESS: return a < b;
-    case OPERATOR_LESS_EQUAL: return a <= b;
-    case OPERATOR_GREATER: return a > b;
-    case OPERATOR_GREATER_EQUAL: return a >= b;
-    case OPERATOR_EQUAL: return a == b;
-    case OPERATOR_UNEQUAL: return a != b;
-    case OPERATOR_AND: return a && b;
-    default: return a || b;
+    case OPERATOR_MULTIPLY:
+        return (Wide)((UnsignedWide)a * (UnsignedWide)b);
+    case OPERATOR_DIVIDE:
+        return a / b;
+    case OPERATOR_REMAINDER:
+        return a % b;
+    case OPERATOR_ADD:
+        return a + b;
+    case OPERATOR_SUBTRACT:
+        return a - b;
+    case OPERATOR_BIT_AND:
+        return a & b;
+    case OPERATOR_BIT_XOR:
+        return a ^ b;
+    case OPERATOR_BIT_OR:
+        return a | b;
+    case OPERATOR_SHIFT_LEFT:
+        return a << b;
+    case OPERATOR_SHIFT_RIGHT:
+        return a >> b;
+    case OPERATOR_LESS:
+        return a < b;
+    case OPERATOR_LESS_EQUAL:
+        return a <= b;
+    case OPERATOR_GREATER:
+        return a > b;
+    case OPERATOR_GREATER_EQUAL:
+        return a >= b;
+    case OPERATOR_EQUAL:
+        return a == b;
+    case OPERATOR_UNEQUAL:
+        return a != b;
+    case OPERATOR_AND:
+        return a && b;
+    default:
+        return a || b;
     }
 }
 
-const char *integer_apply(Operator operation, Wide left, IntegerType left_type, Wide right, IntegerType right_type, Wide *result) {
+const char *integer_apply(Operator operation, Wide left, IntegerType left_type, Wide right,
+                          IntegerType right_type, Wide *result) {
     const IntegerType type = is_shift(operation) || left_type > right_type ? left_type : right_type;
     const bool divides = operation == OPERATOR_DIVIDE || operation == OPERATOR_REMAINDER;
     left = integer_convert(left, type);
@@ -78,14 +97,19 @@ const char *integer_apply(Operator operation, Wide left, IntegerType left_type, 
     *result = integer_convert(exact, type);
     // CUDA C++ lets 1 << 31 reach the sign bit, and lane masks rely on it.
     if (operation == OPERATOR_SHIFT_LEFT && !is_unsigned(type))
-        return integer_convert(exact, (IntegerType)(type + 1)) == exact ? NULL : "overflow of a signed integer";
-    return is_unsigned(type) || integer_convert(checked, type) == checked ? NULL : "overflow of a signed integer";
+        return integer_convert(exact, (IntegerType)(type + 1)) == exact
+                   ? NULL
+                   : "overflow of a signed integer";
+    return is_unsigned(type) || integer_convert(checked, type) == checked
+               ? NULL
+               : "overflow of a signed integer";
 }
 
 const char *integer_scan(const char **text, Wide *value, IntegerType *type) {
     static const char *const suffixes[] = {"", "u", "l", "ul", "ll", "ull", "lu", "llu", NULL};
     const char *start = *text;
-    const bool binary = start[0] == '0' && tolower((unsigned char)start[1]) == 'b' && (start[2] == '0' || start[2] == '1');
+    const bool binary = start[0] == '0' && tolower((unsigned char)start[1]) == 'b' &&
+                        (start[2] == '0' || start[2] == '1');
     char *end = NULL;
     errno = 0;
     *value = strtoull(binary ? start + 2 : start, &end, binary ? 2 : 0);
@@ -101,9 +125,11 @@ const char *integer_scan(const char **text, Wide *value, IntegerType *type) {
     *text = end + length;
     const bool wants_unsigned = strpbrk(suffix, "uU");
     const bool may_be_unsigned = wants_unsigned || start[0] == '0';
-    for (int candidate = strpbrk(suffix, "lL") ? TYPE_LONG : TYPE_INT; candidate <= TYPE_UNSIGNED_LONG; candidate++) {
+    for (int candidate = strpbrk(suffix, "lL") ? TYPE_LONG : TYPE_INT;
+         candidate <= TYPE_UNSIGNED_LONG; candidate++) {
         *type = (IntegerType)candidate;
-        if ((is_unsigned(*type) ? may_be_unsigned : !wants_unsigned) && integer_convert(*value, *type) == *value)
+        if ((is_unsigned(*type) ? may_be_unsigned : !wants_unsigned) &&
+            integer_convert(*value, *type) == *value)
             return NULL;
     }
     return "overflow: the number is too large for a signed type";

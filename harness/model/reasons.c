@@ -18,27 +18,36 @@ static void add_lanes(Text *out, uint32_t lanes) {
 
 static void add_grouping(Text *out, const Request *request, const Cost *cost) {
     if (op_matrices(request->op)) {
-        text_add(out, "Each 8x8 matrix is served by itself: 8 lanes give its rows of 16 bytes, and matrices never merge.\n");
+        text_add(out, "Each 8x8 matrix is served by itself: 8 lanes give its rows of 16 bytes, and "
+                      "matrices never merge.\n");
         return;
     }
     if (request->width <= BANK_BYTES) {
         text_add(out, "At this width the whole warp is served as one group.\n");
         return;
     }
-    text_add(out, "%d-byte accesses are served in groups of %d consecutive lanes", request->width, BANKS * BANK_BYTES / request->width);
+    text_add(out, "%d-byte accesses are served in groups of %d consecutive lanes", request->width,
+             BANKS * BANK_BYTES / request->width);
     if (cost->pairing) {
-        text_add(out, ", but these loads merge into groups of %d: each active lane l has the address of lane l^%d, or that lane is inactive.\n", cost->group_lanes, cost->pairing);
+        text_add(out,
+                 ", but these loads merge into groups of %d: each active lane l has the address of "
+                 "lane l^%d, or that lane is inactive.\n",
+                 cost->group_lanes, cost->pairing);
     } else if (request->op == OP_LOAD) {
         const int near = unpaired_lane(request, 1);
         const int far = unpaired_lane(request, 2);
-        text_add(out, ". They do not merge: that needs every lane l to share an address with lane l^1, or every one with lane l^2, "
-                      "and lanes %d and %d differ, as do lanes %d and %d.\n", near, near ^ 1, far, far ^ 2);
+        text_add(out,
+                 ". They do not merge: that needs every lane l to share an address with lane l^1, "
+                 "or every one with lane l^2, "
+                 "and lanes %d and %d differ, as do lanes %d and %d.\n",
+                 near, near ^ 1, far, far ^ 2);
     } else {
         text_add(out, ". Stores never merge, even where lanes share an address.\n");
     }
 }
 
-static void add_worst_bank(Text *out, const Request *request, const int *wavefronts, int first, int count) {
+static void add_worst_bank(Text *out, const Request *request, const int *wavefronts, int first,
+                           int count) {
     int earliest = LANES;
     int worst = -1;
     for (int lane = first; lane < first + count; lane++)

@@ -22,9 +22,13 @@ static bool place_lane(Request *request, int lane, Wide offset, Error *error) {
     if (offset < 0)
         return FAIL(error, "lane %d: the address %.0f is negative", lane, (double)offset);
     if (offset > MAX_SHARED_BYTES - request->width)
-        return FAIL(error, "lane %d: the address %.0f is past the %d bytes that a block can have on any GPU", lane, (double)offset, MAX_SHARED_BYTES);
+        return FAIL(
+            error,
+            "lane %d: the address %.0f is past the %d bytes that a block can have on any GPU", lane,
+            (double)offset, MAX_SHARED_BYTES);
     if (offset % request->width)
-        return FAIL(error, "lane %d: the address %d is misaligned for width %d", lane, (int)offset, request->width);
+        return FAIL(error, "lane %d: the address %d is misaligned for width %d", lane, (int)offset,
+                    request->width);
     request->offsets[lane] = (int32_t)offset;
     return true;
 }
@@ -33,13 +37,16 @@ static bool check_active_lanes(const Request *request, Error *error) {
     bool any = false;
     for (int lane = 0; lane < op_lanes(request->op); lane++) {
         if (op_matrices(request->op) && request->offsets[lane] == INACTIVE)
-            return FAIL(error, "lane %d is inactive, and %s needs an address from each of lanes 0 to %d", lane, op_names[request->op], op_lanes(request->op) - 1);
+            return FAIL(error,
+                        "lane %d is inactive, and %s needs an address from each of lanes 0 to %d",
+                        lane, op_names[request->op], op_lanes(request->op) - 1);
         any |= request->offsets[lane] != INACTIVE;
     }
     return any || FAIL(error, "no lane is active");
 }
 
-static bool evaluate_lane(Request *request, int lane, const Expression *index, const Expression *active, Error *error) {
+static bool evaluate_lane(Request *request, int lane, const Expression *index,
+                          const Expression *active, Error *error) {
     Wide value = 0;
     request->offsets[lane] = INACTIVE;
     if (lane >= op_lanes(request->op))
@@ -73,9 +80,11 @@ static bool take_offset(Request *request, int lane, const char *word, size_t len
         return true;
     // Not base 0: a dump padded with zeros is decimal, not octal.
     char *end = NULL;
-    const long long offset = strtoll(word, &end, memchr(word, 'x', length) || memchr(word, 'X', length) ? 16 : 10);
+    const long long offset =
+        strtoll(word, &end, memchr(word, 'x', length) || memchr(word, 'X', length) ? 16 : 10);
     if (end != word + length)
-        return FAIL(error, "lane %d: '%.*s' is not a byte offset or '-'", lane, length < 40 ? (int)length : 40, word);
+        return FAIL(error, "lane %d: '%.*s' is not a byte offset or '-'", lane,
+                    length < 40 ? (int)length : 40, word);
     return lane >= op_lanes(request->op) || place_lane(request, lane, offset, error);
 }
 
@@ -86,11 +95,14 @@ bool request_from_offsets(Request *request, const char *text, Error *error) {
         request->offsets[lane] = INACTIVE;
     while (*text) {
         const size_t length = strcspn(text, *text == '#' ? "\n" : separators);
-        if (length && *text != '#' && count++ < LANES && !take_offset(request, count - 1, text, length, error))
+        if (length && *text != '#' && count++ < LANES &&
+            !take_offset(request, count - 1, text, length, error))
             return false;
         text += length ? length : 1;
     }
     if (count != LANES && count != op_lanes(request->op))
-        return FAIL(error, "there are %d offsets, and a warp has %d lanes; write '-' for an inactive one", count, LANES);
+        return FAIL(error,
+                    "there are %d offsets, and a warp has %d lanes; write '-' for an inactive one",
+                    count, LANES);
     return check_active_lanes(request, error);
 }

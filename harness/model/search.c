@@ -57,7 +57,8 @@ static Workload fold_by_xor(const Tile *tile) {
         text_clear(&key);
         text_add(&key, "%d %d", request->op, request->width);
         for (int lane = 1; lane < op_lanes(request->op); lane++)
-            text_add(&key, " %x,%x", (unsigned)(request->rows[lane] ^ request->rows[0]), (unsigned)(request->cols[lane] ^ request->cols[0]));
+            text_add(&key, " %x,%x", (unsigned)(request->rows[lane] ^ request->rows[0]),
+                     (unsigned)(request->cols[lane] ^ request->cols[0]));
         const size_t number = index_add(&seen, key.bytes);
         if (number < folded.count)
             folded.requests[number].weight++;
@@ -88,7 +89,9 @@ static void try_paddings(Workload *all, int64_t ideal, Candidate *best) {
     const Tile *tile = all->tile;
     const int first = best->layout.pitch;
     // Banks repeat after a line.
-    for (int pitch = first + tile->granule; (pitch - first) * tile->element <= LINE_BYTES && fits(tile, pitch) && best->wavefronts > ideal; pitch += tile->granule)
+    for (int pitch = first + tile->granule; (pitch - first) * tile->element <= LINE_BYTES &&
+                                            fits(tile, pitch) && best->wavefronts > ideal;
+         pitch += tile->granule)
         offer(all, &(TileLayout){.pitch = pitch}, best);
 }
 
@@ -101,8 +104,11 @@ static void try_cute_swizzles(Workload *workload, int pitch, int64_t ideal, Cand
     const Tile *tile = workload->tile;
     const int elements = tile->rows * pitch;
     for (int bits = 1; bits <= MAX_SWIZZLE_BITS; bits++)
-        for (int base = lowest_free_bit(tile); tile->element << (base + bits) <= LINE_BYTES && elements % (1 << (base + bits)) == 0; base++)
-            for (int shift = bits; 1 << (base + shift + bits - 1) < elements && best->wavefronts > ideal; shift++)
+        for (int base = lowest_free_bit(tile);
+             tile->element << (base + bits) <= LINE_BYTES && elements % (1 << (base + bits)) == 0;
+             base++)
+            for (int shift = bits;
+                 1 << (base + shift + bits - 1) < elements && best->wavefronts > ideal; shift++)
                 offer(workload, &(TileLayout){pitch, bits, base, shift}, best);
 }
 
@@ -149,14 +155,18 @@ static void try_xor_maps(Workload *workload, int pitch, int64_t ideal, Candidate
     const int32_t free_bits = (reach - 1) & -(1 << lowest_free_bit(tile));
     if (!free_bits || tile->rows == 1 || best->wavefronts <= ideal)
         return;
-    // A long irregular workload is searched on a sample, and the winner is then scored on all of it.
+    // A long irregular workload is searched on a sample, and the winner is then scored on all of
+    // it.
     TileRequest picked[XOR_SAMPLE];
     Workload sample = {tile, picked, XOR_SAMPLE};
     Random random = {2};
     const bool sampled = workload->count > XOR_SAMPLE;
     for (size_t i = 0; sampled && i < XOR_SAMPLE; i++)
-        picked[i] = workload->requests[(i * workload->count + random_below(&random, (uint32_t)workload->count)) / XOR_SAMPLE];
-    const TileLayout found = walk_xor_maps(sampled ? &sample : workload, pitch, free_bits, sampled ? 0 : ideal);
+        picked[i] = workload->requests[(i * workload->count +
+                                        random_below(&random, (uint32_t)workload->count)) /
+                                       XOR_SAMPLE];
+    const TileLayout found =
+        walk_xor_maps(sampled ? &sample : workload, pitch, free_bits, sampled ? 0 : ideal);
     offer(workload, &found, best);
 }
 
@@ -164,7 +174,9 @@ static void add_candidate(Search *search, Candidate candidate) {
     size_t place = search->count++;
     for (; place > 0; place--) {
         const Candidate *ahead = &search->candidates[place - 1];
-        if (ahead->wavefronts < candidate.wavefronts || (ahead->wavefronts == candidate.wavefronts && ahead->layout.pitch <= candidate.layout.pitch))
+        if (ahead->wavefronts < candidate.wavefronts ||
+            (ahead->wavefronts == candidate.wavefronts &&
+             ahead->layout.pitch <= candidate.layout.pitch))
             break;
         search->candidates[place] = *ahead;
     }
@@ -174,7 +186,10 @@ static void add_candidate(Search *search, Candidate candidate) {
 bool search_layouts(const Tile *tile, Search *search, Error *error) {
     const int tight = (int)round_up(tile->cols, tile->granule);
     if (!fits(tile, tight))
-        return FAIL(error, "with its rows aligned for the widest access, the tile is past the %d bytes that a block can have", MAX_SHARED_BYTES);
+        return FAIL(error,
+                    "with its rows aligned for the widest access, the tile is past the %d bytes "
+                    "that a block can have",
+                    MAX_SHARED_BYTES);
     *search = (Search){.plain = {tight}};
     search->ideal = ideal_of(tile, &search->plain);
     Workload all = {tile, tile->requests, tile->request_count};
@@ -189,12 +204,15 @@ bool search_layouts(const Tile *tile, Search *search, Error *error) {
     const int pitches[] = {tight, lined};
     const size_t pitch_count = lined > tight && fits(tile, lined) ? 2 : 1;
     for (size_t i = 0; i < pitch_count; i++)
-        try_cute_swizzles(is_power_of_two(pitches[i]) ? &folded : &all, pitches[i], search->ideal, &cute);
+        try_cute_swizzles(is_power_of_two(pitches[i]) ? &folded : &all, pitches[i], search->ideal,
+                          &cute);
     // An XOR map has no name, so it must beat CuTe's, or match it in less memory.
-    Candidate mapped = {plain.layout, min64(plain.wavefronts, cute.wavefronts + (cute.layout.pitch > tight))};
+    Candidate mapped = {plain.layout,
+                        min64(plain.wavefronts, cute.wavefronts + (cute.layout.pitch > tight))};
     const int64_t to_beat = mapped.wavefronts;
     for (size_t i = 0; i < pitch_count && (i == 0 || cute.wavefronts > search->ideal); i++)
-        try_xor_maps(is_power_of_two(pitches[i]) || pitches[i] == lined ? &folded : &all, pitches[i], search->ideal, &mapped);
+        try_xor_maps(is_power_of_two(pitches[i]) || pitches[i] == lined ? &folded : &all,
+                     pitches[i], search->ideal, &mapped);
     free(folded.requests);
 
     add_candidate(search, plain);

@@ -26,7 +26,8 @@ bool tile_start(Tile *tile, const char *shape, int element, int steps, Error *er
     if (op_width_problem(OP_LOAD, element))
         return FAIL(error, "an element is 1, 2, 4, 8 or 16 bytes, not %d", element);
     return rows * cols * element <= MAX_SHARED_BYTES ||
-           FAIL(error, "the tile has %lld bytes, past the %d that a block can have on any GPU", (long long)(rows * cols * element), MAX_SHARED_BYTES);
+           FAIL(error, "the tile has %lld bytes, past the %d that a block can have on any GPU",
+                (long long)(rows * cols * element), MAX_SHARED_BYTES);
 }
 
 static bool parse_access(const Tile *tile, char *text, TileAccess *access, Error *error) {
@@ -40,20 +41,27 @@ static bool parse_access(const Tile *tile, char *text, TileAccess *access, Error
     if (!request_start(&request, op, width ? trim(width) : usual.text, error))
         return false;
     if (request.width < tile->element)
-        return FAIL(error, "an access of %d bytes is narrower than an element; give the tile in smaller elements", request.width);
-    *access = (TileAccess){request.op, request.width, copy_string(trim(row)), copy_string(trim(text))};
+        return FAIL(
+            error,
+            "an access of %d bytes is narrower than an element; give the tile in smaller elements",
+            request.width);
+    *access =
+        (TileAccess){request.op, request.width, copy_string(trim(row)), copy_string(trim(text))};
     return true;
 }
 
-static bool evaluate_within(const Expression *expression, const char *what, int limit, int span, int lane, int step, int32_t *result, Error *error) {
+static bool evaluate_within(const Expression *expression, const char *what, int limit, int span,
+                            int lane, int step, int32_t *result, Error *error) {
     Wide value = 0;
     if (!expression_evaluate(expression, lane, step, &value, error))
         return FAIL_IN(error, "lane %d, i=%d", lane, step);
     *result = (int32_t)value;
     if (value < 0 || value + span > limit)
-        error_set(error, "the access at %s %.0f %s the tile, which has %d", what, (double)value, value < 0 ? "is negative, outside" : "reaches outside", limit);
+        error_set(error, "the access at %s %.0f %s the tile, which has %d", what, (double)value,
+                  value < 0 ? "is negative, outside" : "reaches outside", limit);
     else if (value % span)
-        error_set(error, "%s %d is misaligned for an access of %d elements", what, (int)value, span);
+        error_set(error, "%s %d is misaligned for an access of %d elements", what, (int)value,
+                  span);
     else
         return true;
     expression_blame(expression, error);
@@ -64,12 +72,15 @@ static bool add_requests(Tile *tile, const TileAccess *access, Error *error) {
     const int span = access->width / tile->element;
     Expression row = {0};
     Expression col = {0};
-    bool ok = expression_parse(access->row, NAMES_LANE_AND_STEP, &row, error) && expression_parse(access->col, NAMES_LANE_AND_STEP, &col, error);
+    bool ok = expression_parse(access->row, NAMES_LANE_AND_STEP, &row, error) &&
+              expression_parse(access->col, NAMES_LANE_AND_STEP, &col, error);
     for (int step = 0; ok && step < tile->steps; step++) {
         TileRequest request = {access->op, access->width, 1};
         for (int lane = 0; ok && lane < op_lanes(access->op); lane++)
-            ok = evaluate_within(&row, "row", tile->rows, 1, lane, step, &request.rows[lane], error) &&
-                 evaluate_within(&col, "column", tile->cols, span, lane, step, &request.cols[lane], error);
+            ok = evaluate_within(&row, "row", tile->rows, 1, lane, step, &request.rows[lane],
+                                 error) &&
+                 evaluate_within(&col, "column", tile->cols, span, lane, step, &request.cols[lane],
+                                 error);
         APPEND(tile->requests, tile->request_count, request);
     }
     tile->granule = (int)max64(tile->granule, span);

@@ -19,7 +19,10 @@ Request layout_request(const Tile *tile, const TileLayout *layout, const TileReq
     Request placed = {request->op, request->width};
     const int lanes = op_lanes(request->op);
     for (int lane = 0; lane < LANES; lane++)
-        placed.offsets[lane] = lane < lanes ? tile->element * layout_index(layout, request->rows[lane], request->cols[lane]) : INACTIVE;
+        placed.offsets[lane] =
+            lane < lanes
+                ? tile->element * layout_index(layout, request->rows[lane], request->cols[lane])
+                : INACTIVE;
     return placed;
 }
 
@@ -28,7 +31,8 @@ static int add_xor_terms(Text *out, const int32_t *masks) {
     int terms = 0;
     for (int distance = -ROW_BITS; distance < ROW_BITS; distance++) {
         int32_t targets = 0;
-        for (int bit = distance > 0 ? distance : 0; bit < ROW_BITS && bit - distance < ROW_BITS; bit++)
+        for (int bit = distance > 0 ? distance : 0; bit < ROW_BITS && bit - distance < ROW_BITS;
+             bit++)
             targets |= masks[bit] & 1 << (bit - distance);
         if (!targets)
             continue;
@@ -36,7 +40,8 @@ static int add_xor_terms(Text *out, const int32_t *masks) {
         if (distance == 0)
             text_add(out, " ^ (row & %d)", targets);
         else
-            text_add(out, " ^ ((row %s %d) & %d)", distance > 0 ? ">>" : "<<", distance > 0 ? distance : -distance, targets);
+            text_add(out, " ^ ((row %s %d) & %d)", distance > 0 ? ">>" : "<<",
+                     distance > 0 ? distance : -distance, targets);
     }
     return terms;
 }
@@ -61,12 +66,14 @@ void layout_add_expression(Text *out, const TileLayout *layout) {
     const int col_bits = __builtin_ctz((unsigned)pitch);
     TileLayout plain = *layout;
     // A swizzle that takes row bits into column bits reads better as just that.
-    if (pitch == 1 << col_bits && layout->base + layout->shift >= col_bits && layout->base + layout->bits <= col_bits)
+    if (pitch == 1 << col_bits && layout->base + layout->shift >= col_bits &&
+        layout->base + layout->bits <= col_bits)
         for (; plain.bits; plain.bits--, plain.base++)
             plain.masks[plain.base + plain.shift - col_bits] = 1 << plain.base;
     Text terms = {0};
     if (plain.bits)
-        text_add(out, "(row * %d + col) ^ (((row * %d + col) >> %d) & %d)", pitch, pitch, plain.shift, swizzle_mask(&plain));
+        text_add(out, "(row * %d + col) ^ (((row * %d + col) >> %d) & %d)", pitch, pitch,
+                 plain.shift, swizzle_mask(&plain));
     else if (add_xor_terms(&terms, plain.masks))
         text_add(out, "row * %d + (col%s)", pitch, terms.bytes);
     else

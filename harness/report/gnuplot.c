@@ -1,11 +1,11 @@
 #include "harness/report/gnuplot.h"
 
 #include "harness/base/encoding.h"
+#include "harness/base/file.h"
 #include "harness/report/render.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <spawn.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -21,60 +21,65 @@ static int read_back(int file, Text *text) {
     return length < 0 ? errno : 0;
 }
 
-// Returns an errno value, or 0.
-static int run_to_files(const char *folder, const char *const *words, int output, int messages,
-                        int *status) {
+static int spawn(Gnuplot *gnuplot, const char *folder, const char *const *words) {
     posix_spawn_file_actions_t actions;
-    pid_t pid = 0;
     int cause = posix_spawn_file_actions_init(&actions);
     if (cause)
         return cause;
-    if (posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0) ||
-        posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO) ||
-        posix_spawn_file_actions_adddup2(&actions, messages, STDERR_FILENO) ||
-        posix_spawn_file_actions_addchdir_np(&actions, folder))
-        cause = ENOMEM;
-    else
-        cause = posix_spawnp(&pid, words[0], &actions, NULL, (char *const *)words, environ);
+    for (int i = 0; i < 3 && !cause; i++)
+        cause = posix_spawn_file_actions_adddup2(&actions, gnuplot->files[i], i);
+    cause = cause ? cause : posix_spawn_file_actions_addchdir_np(&actions, folder);
+    cause = cause ? cause
+                  : posix_spawnp(&gnuplot->pid, words[0], &actions, NULL, (char *const *)words,
+                                 environ);
     posix_spawn_file_actions_destroy(&actions);
-    if (!cause && waitpid(pid, status, 0) < 0)
-        cause = errno;
     return cause;
 }
 
-static bool run(const char *folder, const char *const *words, Text *output, Error *error) {
-    // Files in memory cannot fill up and block, as two pipes could.
-    const int output_file = memfd_create("output", MFD_CLOEXEC);
-    const int message_file = memfd_create("messages", MFD_CLOEXEC);
+static Gnuplot start(const char *folder, const char *const *words, const Text *input) {
+    // Files in memory cannot fill up and block, as pipes could.
+    Gnuplot gnuplot = {0};
+    for (int i = 0; i < 3; i++)
+        if ((gnuplot.files[i] = memfd_create("gnuplot", MFD_CLOEXEC)) < 0)
+            gnuplot.cause = errno;
+    if (!gnuplot.cause && (!write_all(gnuplot.files[0], input->bytes, input->length) ||
+                           lseek(gnuplot.files[0], 0, SEEK_SET) != 0))
+        gnuplot.cause = errno;
+    gnuplot.cause = gnuplot.cause ? gnuplot.cause : spawn(&gnuplot, folder, words);
+    return gnuplot;
+}
+
+Gnuplot gnuplot_start(const char *folder, const char *setup, const Text *script) {
+    return start(folder, (const char *[]){"gnuplot", "-d", "-e", setup, "/dev/stdin", NULL},
+                 script);
+}
+
+bool gnuplot_finish(const Gnuplot *gnuplot, Text *image, Error *error) {
     Text messages = {0};
     int status = 0;
-    int cause = output_file < 0 || message_file < 0
-                    ? errno
-                    : run_to_files(folder, words, output_file, message_file, &status);
-    cause = cause ? cause : read_back(output_file, output);
-    cause = cause ? cause : read_back(message_file, &messages);
-    close(output_file);
-    close(message_file);
+    int cause = gnuplot->cause;
+    if (!cause && waitpid(gnuplot->pid, &status, 0) < 0)
+        cause = errno;
+    cause = cause ? cause : read_back(gnuplot->files[STDOUT_FILENO], image);
+    cause = cause ? cause : read_back(gnuplot->files[STDERR_FILENO], &messages);
+    for (int i = 0; i < 3; i++)
+        close(gnuplot->files[i]);
     if (cause == ENOENT)
         error_set(error, "gnuplot is not installed (the package is gnuplot-nox or gnuplot)");
     else if (cause)
         error_set(error, "cannot run gnuplot: %s", strerror(cause));
     else if (WIFSIGNALED(status))
         error_set(error, "gnuplot was ended: %s", strsignal(WTERMSIG(status)));
-    else if (status || !output->length)
+    else if (status || !image->length)
         error_set(error, "gnuplot failed: %s",
                   trim(messages.bytes + (messages.length > 400 ? messages.length - 400 : 0)));
     text_free(&messages);
-    return !cause && !status && output->length;
+    return !cause && !status && image->length;
 }
 
 bool gnuplot_version(Text *version, Error *error) {
-    return run("/", (const char *[]){"gnuplot", "--version", NULL}, version, error);
-}
-
-bool gnuplot_draw(const char *folder, const char *setup, const char *script, Text *image,
-                  Error *error) {
-    return run(folder, (const char *[]){"gnuplot", "-d", "-e", setup, script, NULL}, image, error);
+    const Gnuplot gnuplot = start("/", (const char *[]){"gnuplot", "--version", NULL}, &(Text){0});
+    return gnuplot_finish(&gnuplot, version, error);
 }
 
 // Every byte that gnuplot could act on becomes an octal escape; the rest stay, for people to edit.

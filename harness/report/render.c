@@ -145,9 +145,8 @@ static void render_csv(Text *out, const Table *table) {
 
 void render_table(Text *out, const Table *table, Format format) {
     static void (*const renderers[])(Text *, const Table *) = {
-        [FORMAT_TABLE] = render_aligned, [FORMAT_CSV] = render_csv,
-        [FORMAT_JSON] = render_json,     [FORMAT_MD] = render_markdown,
-        [FORMAT_LATEX] = render_latex,   [FORMAT_HTML] = render_html,
+        [FORMAT_TABLE] = render_aligned, [FORMAT_CSV] = render_csv,     [FORMAT_JSON] = render_json,
+        [FORMAT_MD] = render_markdown,   [FORMAT_LATEX] = render_latex, [FORMAT_HTML] = render_html,
     };
     renderers[format](out, table);
 }

@@ -1,7 +1,10 @@
 #include "harness/report/summary.h"
 
+#include "harness/base/memory.h"
 #include "harness/report/render.h"
+#include "harness/store/query.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 Tally tally_sheet(const Sheet *sheet) {
@@ -27,12 +30,45 @@ void add_tally(Text *out, Tally tally) {
         text_add(out, ", %zu flagged", tally.flagged);
 }
 
-static void add_first_skip(Text *lines, const Table *rows) {
-    for (size_t row = 0; row < table_rows(rows); row++)
-        if (strcmp(table_text(rows, row, "status"), "skipped") == 0) {
+void add_findings(Text *lines, const Sheet *sheet) {
+    const Table *rows = &sheet->rows;
+    sheet->benchmark->findings(rows, lines);
+    for (size_t row = 0; !lines->length && row < table_rows(rows); row++)
+        if (row_matches(rows, row, "status=skipped"))
             text_add(lines, "First skip: %s.\n", table_text(rows, row, "reason"));
-            return;
-        }
+    // A sweep of the user's own may touch none of the benchmark's usual questions.
+    const Metric *metric = sheet->benchmark->metrics;
+    const Span span = metric_span(rows, metric->name, "status=ok");
+    if (!lines->length && span.count)
+        text_add(lines, "%s runs from %.4g to %.4g.\n", metric->name, span.least, span.most);
+}
+
+double run_median_mhz(const Run *run) {
+    double *medians = NULL;
+    size_t count = 0;
+    for (size_t sheet = 0; sheet < run->sheet_count; sheet++) {
+        const Span span = metric_span(&run->sheets[sheet].rows, "sm_mhz", "status=ok");
+        if (span.count)
+            APPEND(medians, count, span.median);
+    }
+    const double median = estimate_median(medians, count).median;
+    free(medians);
+    return median;
+}
+
+bool runs_have_rows(const Runs *runs, size_t sheet) {
+    for (size_t run = 0; run < runs->count; run++)
+        if (table_rows(&runs->runs[run].sheets[sheet].rows))
+            return true;
+    return false;
+}
+
+bool same_version(const Run *a, const Run *b, size_t sheet) {
+    char *key = format_string("version.%s", a->sheets[sheet].benchmark->name);
+    const bool same =
+        strtod(info_value(&a->info, key), NULL) == strtod(info_value(&b->info, key), NULL);
+    free(key);
+    return same || !table_rows(&a->sheets[sheet].rows) || !table_rows(&b->sheets[sheet].rows);
 }
 
 size_t summarize_run(Text *out, const Run *run) {
@@ -46,9 +82,7 @@ size_t summarize_run(Text *out, const Run *run) {
         add_tally(out, tally);
         text_add(out, "\n");
         Text lines = {0};
-        sheet->benchmark->findings(&sheet->rows, &lines);
-        if (!lines.length)
-            add_first_skip(&lines, &sheet->rows);
+        add_findings(&lines, sheet);
         if (sheet->benchmark->ranking) {
             Table ranking;
             sheet->benchmark->ranking(&sheet->rows, &ranking);

@@ -164,8 +164,8 @@ static bool scan_rows(Scanner *scanner, const char *name, CsvEnding ending, Tabl
         if (!data || cut)
             table->cell_count -= table->columns;
         else if (shape.fields < named || shape.filled > table->columns)
-            return FAIL(error, "line %zu has %zu fields and the header has %zu", line,
-                        shape.fields, named);
+            return FAIL(error, "line %zu has %zu fields and the header has %zu", line, shape.fields,
+                        named);
         else if (table->cell_count > MAX_CSV_CELLS)
             return FAIL(error, "more than %d cells", MAX_CSV_CELLS);
         else

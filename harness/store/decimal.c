@@ -66,8 +66,10 @@ static bool normalize_cell(Table *table, size_t row, int column, char mark, Erro
     const char *cell = table_cell(table, row, column);
     double value = NAN;
     if (!mark && strchr(cell, ','))
-        return FAIL(error, "'%.40s' could have a decimal comma or a thousands mark; write it with "
-                           "a decimal point", cell);
+        return FAIL(error,
+                    "'%.40s' could have a decimal comma or a thousands mark; write it with "
+                    "a decimal point",
+                    cell);
     if (find_word(absent, cell) < 0 && !parse_number(cell, mark ? mark : (char)'.', &value))
         return FAIL(error, "'%.40s' is not a number with a decimal %s", cell,
                     mark == ',' ? "comma, as the others here have" : "point");

@@ -1,6 +1,7 @@
 #include "harness/store/format.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <strings.h>
 
 static void add_axis_columns(Table *table, const Benchmark *benchmark) {
@@ -18,6 +19,12 @@ static void add_axis_cells(Table *table, const Point *point) {
     text_free(&value);
 }
 
+Column margin_column(const Metric *metric) {
+    Column column;
+    snprintf(column.name, sizeof column.name, "%s_margin", metric->name);
+    return column;
+}
+
 Table result_columns(const Benchmark *benchmark, const char *const *user_metrics, size_t count) {
     static const char *const timing[] = {"samples", "time_us", "time_us_lo", "time_us_hi",
                                          "sm_mhz"};
@@ -30,6 +37,9 @@ Table result_columns(const Benchmark *benchmark, const char *const *user_metrics
     table_add_column(&table, "flags", false);
     for (const Metric *metric = benchmark->metrics; metric->name; metric++)
         table_add_column(&table, metric->name, !metric->words);
+    for (const Metric *metric = benchmark->metrics; metric->name; metric++)
+        if (metric->basis)
+            table_add_column(&table, margin_column(metric).name, true);
     for (size_t i = 0; i < count; i++)
         table_add_column(&table, user_metrics[i], true);
     return table;
@@ -55,14 +65,18 @@ void add_result_row(Table *table, const Point *point, const DeviceLimits *device
             text_add_item(&flags, " ", flag_names[flag]);
     table_add(table, "%s", text_string(&flags));
     text_free(&flags);
+    const Metric *metrics = point->benchmark->metrics;
     const int own = metric_count(point->benchmark);
-    for (int i = 0; table->cell_count % table->columns; i++) {
-        const char *const *words = i < own ? point->benchmark->metrics[i].words : NULL;
-        if (words && !isnan(result->metrics[i]))
-            table_add(table, "%s", words[(int)result->metrics[i]]);
+    for (int i = 0; i < own; i++)
+        if (metrics[i].words && !isnan(result->metrics[i]))
+            table_add(table, "%s", metrics[i].words[(int)result->metrics[i]]);
         else
             table_add_number(table, result->metrics[i]);
-    }
+    for (int i = 0; i < own; i++)
+        if (metrics[i].basis)
+            table_add_number(table, result->margins[i]);
+    for (int i = own; table->cell_count % table->columns; i++)
+        table_add_number(table, result->metrics[i]);
 }
 
 Table sample_columns(const Benchmark *benchmark) {

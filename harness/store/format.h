@@ -6,6 +6,11 @@
 
 enum { RESULT_FORMAT = 1 };
 
+typedef struct {
+    char name[64];
+} Column;
+
+Column margin_column(const Metric *metric);
 // A benchmark's file, with no rows yet.
 Table result_columns(const Benchmark *benchmark, const char *const *user_metrics, size_t count);
 void add_result_row(Table *table, const Point *point, const DeviceLimits *device,

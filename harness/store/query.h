@@ -8,7 +8,7 @@ bool row_matches(const Table *table, size_t row, const char *where);
 bool row_measured(const Table *table, size_t row, const char *where);
 
 typedef struct {
-    size_t count; // of measured rows that match and have the metric
+    size_t count;               // of measured rows that match and have the metric
     double least, most, median; // NaN if there are none
     size_t least_row, most_row;
 } Span;

@@ -17,8 +17,10 @@ bool info_read(const char *folder, Table *info, Error *error) {
         const char *format = info_value(info, "format");
         const double version = strtod(format, NULL);
         if (version > RESULT_FORMAT)
-            ok = FAIL(error, "%s is in format %.20s, and this smembench reads up to format %d; "
-                             "update smembench", path, format, RESULT_FORMAT);
+            ok = FAIL(error,
+                      "%s is in format %.20s, and this smembench reads up to format %d; "
+                      "update smembench",
+                      path, format, RESULT_FORMAT);
         else if (version != RESULT_FORMAT)
             ok = FAIL(error, "%s gives no format: it needs the row 'format,%d'", path,
                       RESULT_FORMAT);

@@ -9,12 +9,9 @@ static bool adopt_info(const char *folder, Table *info, Error *error) {
     static const struct {
         const char *key, *what;
     } must_match[] = {
-        {"version", "build"},
-        {"kernels_hash", "build"},
-        {"toolkit", "build"},
-        {"seed", "sweep"},
-        {"shard", "sweep"},
-        {"sweep_hash", "sweep, or other --metric or --raw options"},
+        {"version", "build"}, {"kernels_hash", "build"},
+        {"toolkit", "build"}, {"seed", "sweep"},
+        {"shard", "sweep"},   {"sweep_hash", "sweep, or other --metric or --raw options"},
     };
     Table earlier = {0};
     bool ok = info_read(folder, &earlier, error);

@@ -65,8 +65,8 @@ static ExitStatus on_result(Supervisor *supervisor, const Result *result, Error 
         assignment->counters != COUNTERS_OFF &&
         (++supervisor->profiler_strikes == MAX_PROFILER_STRIKES ||
          assignment->counters == COUNTERS_REQUIRE))
-        return lose_counters(
-            supervisor, &(Error){"points that otherwise work fail under the profiler"}, error);
+        return lose_counters(supervisor,
+                             &(Error){"points that otherwise work fail under the profiler"}, error);
     return EXIT_DONE;
 }
 

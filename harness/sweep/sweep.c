@@ -126,9 +126,9 @@ bool sweep_add_words(Sweep *sweep, const char *const *words, size_t count, Error
             return strchr(words[first], '=') && FAIL_IN(error, "a benchmark comes before its axes");
         for (end = first + 1; end < count && strchr(words[end], '=');)
             end++;
-        if (!(end == first + 1 ? add_benchmark(sweep, benchmark, error)
-                               : add_grid(sweep, benchmark, &words[first + 1], end - first - 1,
-                                          error)))
+        if (!(end == first + 1
+                  ? add_benchmark(sweep, benchmark, error)
+                  : add_grid(sweep, benchmark, &words[first + 1], end - first - 1, error)))
             return false;
     }
     return true;
@@ -154,9 +154,9 @@ bool sweep_add_lines(Sweep *sweep, const char *text, Error *error) {
 
 bool sweep_add_file(Sweep *sweep, const char *path, Error *error) {
     Text text = {0};
-    const bool ok = read_text_file(path, MAX_SWEEP_BYTES, &text, error) &&
-                    (sweep_add_lines(sweep, text_string(&text), error) ||
-                     FAIL_IN(error, "%s", path));
+    const bool ok =
+        read_text_file(path, MAX_SWEEP_BYTES, &text, error) &&
+        (sweep_add_lines(sweep, text_string(&text), error) || FAIL_IN(error, "%s", path));
     text_free(&text);
     return ok;
 }

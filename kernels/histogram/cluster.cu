@@ -19,6 +19,7 @@ static __global__ ONE_BLOCK_AN_SM void histogram_cluster(const HistogramJob job)
 cudaError_t histogram_cluster_launch(const HistogramJob *job) {
     const cudaError_t status = clear_counts(*job);
     return status != cudaSuccess ? status : with_key(*job, [&](auto key) {
-        return ClusterLaunch({job->blocks, FULL_BLOCK, job->shared_bytes}, job->slices).start(histogram_cluster<decltype(key)>, *job);
+        return ClusterLaunch({job->blocks, FULL_BLOCK, job->shared_bytes}, job->slices)
+            .start(histogram_cluster<decltype(key)>, *job);
     });
 }

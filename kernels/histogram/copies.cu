@@ -4,8 +4,12 @@
 
 struct BlockCopy {
     static constexpr int copies = 1;
-    static __device__ uint32_t own_copy() { return 0; }
-    static __device__ uint32_t place(uint32_t bin, uint32_t, uint32_t) { return bin; }
+    static __device__ uint32_t own_copy() {
+        return 0;
+    }
+    static __device__ uint32_t place(uint32_t bin, uint32_t, uint32_t) {
+        return bin;
+    }
 };
 
 struct ScrambledCopy : BlockCopy {
@@ -16,7 +20,9 @@ struct ScrambledCopy : BlockCopy {
 
 struct WarpCopies {
     static constexpr int copies = FULL_BLOCK / WARP;
-    static __device__ uint32_t own_copy() { return threadIdx.x / WARP; }
+    static __device__ uint32_t own_copy() {
+        return threadIdx.x / WARP;
+    }
     static __device__ uint32_t place(uint32_t bin, uint32_t copy, uint32_t bins) {
         return copy * bins + bin;
     }
@@ -25,7 +31,9 @@ struct WarpCopies {
 // Interleaved, so that a lane never leaves its bank: no keys can make a conflict.
 struct LaneCopies {
     static constexpr int copies = WARP;
-    static __device__ uint32_t own_copy() { return threadIdx.x % WARP; }
+    static __device__ uint32_t own_copy() {
+        return threadIdx.x % WARP;
+    }
     static __device__ uint32_t place(uint32_t bin, uint32_t copy, uint32_t) {
         return bin * WARP + copy;
     }

@@ -23,7 +23,8 @@ template <typename Key> constexpr int KEYS_A_VECTOR = sizeof(uint4) / sizeof(Key
 __device__ inline uint4 load_vector(const uint4 *vector) {
     uint4 v;
     asm volatile("ld.global.nc.v4.u32 {%0, %1, %2, %3}, [%4];"
-                 : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w) : "l"(vector));
+                 : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w)
+                 : "l"(vector));
     return v;
 }
 
@@ -33,8 +34,8 @@ template <typename Key> __device__ inline uint32_t key_of(uint4 vector, int plac
     return static_cast<Key>(words[place / per_word] >> 8 * sizeof(Key) * (place % per_word));
 }
 
-// The input is dealt out among `readers` blocks, of which this is number `reader`. Each thread keeps
-// `Loads` 16-byte loads in flight. The few keys past the last whole vector go to `on_key`.
+// The input is dealt out among `readers` blocks, of which this is number `reader`. Each thread
+// keeps `Loads` 16-byte loads in flight. The few keys past the last whole vector go to `on_key`.
 template <typename Key, int Loads, typename OnVector, typename OnKey>
 __device__ inline void for_each_vector(const HistogramJob &job, uint32_t reader, uint32_t readers,
                                        OnVector on_vector, OnKey on_key) {

@@ -12,7 +12,8 @@ template <int Bits> static __device__ uint32_t field(uint32_t word, uint32_t bin
 
 // Rare, so it is kept out of the counting loop. A carry into a full neighbour overflows that too.
 template <int Bits>
-static __device__ __noinline__ void book_overflow(uint32_t *counts, uint32_t bins, uint32_t key, uint32_t old) {
+static __device__ __noinline__ void book_overflow(uint32_t *counts, uint32_t bins, uint32_t key,
+                                                  uint32_t old) {
     __builtin_assume(__isGlobal(counts));
     atomicAdd(&counts[key], 1u << Bits);
     while (++key % (32 / Bits) != 0 && key < bins) {
@@ -113,8 +114,9 @@ static __global__ ONE_BLOCK_AN_SM void histogram_packed(const HistogramJob job) 
         for (int from = 0; from < KEYS_A_VECTOR<Key>; from += 4)
             slice.template add_four<Key>(vector, from);
     };
-    for_each_vector<Key, sizeof(Key) == 4 ? LOADS_IN_FLIGHT : 2>(job, blockIdx.x / job.slices, gridDim.x / job.slices, on_vector,
-                            [&](uint32_t key) { slice.add_run(key, 1); });
+    for_each_vector<Key, sizeof(Key) == 4 ? LOADS_IN_FLIGHT : 2>(
+        job, blockIdx.x / job.slices, gridDim.x / job.slices, on_vector,
+        [&](uint32_t key) { slice.add_run(key, 1); });
     if (__all_sync(ALL_LANES, run_key == __shfl_sync(ALL_LANES, run_key, 0))) {
         const uint32_t total = warp_sum(run_length);
         run_length = threadIdx.x % WARP == 0 ? total : 0;

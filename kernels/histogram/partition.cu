@@ -36,8 +36,9 @@ static __device__ void load_tile(const HistogramJob &job, uint32_t tile, uint4 *
 #pragma unroll
     for (int i = 0; i < VECTORS; i++) {
         const uint32_t place = (tile * VECTORS + i) * FULL_BLOCK + threadIdx.x;
-        vectors[i] = place < job.count / 4 ? load_vector(static_cast<const uint4 *>(job.keys) + place)
-                                           : uint4{ABSENT, ABSENT, ABSENT, ABSENT};
+        vectors[i] = place < job.count / 4
+                         ? load_vector(static_cast<const uint4 *>(job.keys) + place)
+                         : uint4{ABSENT, ABSENT, ABSENT, ABSENT};
     }
 }
 
@@ -109,7 +110,8 @@ static __global__ ONE_BLOCK_AN_SM void histogram_partition(const HistogramJob jo
         sort_tile(keys, __ffs(job.slice_bins) - 1, sorted[tile]);
     }
     if (thread_in_grid() < job.count % 4)
-        atomicAdd(&job.counts[static_cast<const uint32_t *>(job.keys)[job.count - 1 - threadIdx.x]], 1);
+        atomicAdd(&job.counts[static_cast<const uint32_t *>(job.keys)[job.count - 1 - threadIdx.x]],
+                  1);
 
     for (uint32_t bucket = 0; bucket * job.slice_bins < job.bins; bucket++) {
         __syncthreads();

@@ -14,7 +14,8 @@ static __global__ TWO_BLOCKS_AN_SM void histogram_read(const HistogramJob job) {
         sum += sum_of_keys<Key>(v.x) + sum_of_keys<Key>(v.y) + sum_of_keys<Key>(v.z) +
                sum_of_keys<Key>(v.w);
     };
-    for_each_vector<Key, LOADS_IN_FLIGHT>(job, blockIdx.x, gridDim.x, on_vector, [&](uint32_t key) { sum += key; });
+    for_each_vector<Key, LOADS_IN_FLIGHT>(job, blockIdx.x, gridDim.x, on_vector,
+                                          [&](uint32_t key) { sum += key; });
     sum = warp_sum(sum);
     if (threadIdx.x % WARP == 0)
         job.counts[thread_in_grid() / WARP] = sum;

@@ -1,6 +1,6 @@
 // Runs points in this process, for the checks that a sweep does not make. It needs a GPU.
 //   smembench-gpu-check verify SWEEP   each kernel once, with little work: for compute-sanitizer
-//   smembench-gpu-check scale SWEEP    half the work must take half the time
+//   smembench-gpu-check scale SWEEP    time must grow in proportion to the work
 //   smembench-gpu-check run ...        the real program, with the `mishap` benchmark added
 #include "bench/benchmarks.h"
 #include "harness/cli/command.h"
@@ -30,16 +30,21 @@ static double duration(const Point *point, double work_share, const char *name) 
         return result.status == STATUS_SKIPPED ? 0 : NAN;
     if (workspace.unsampled)
         return 1;
-    return isnan(result.timing.cycles.median) ? result.timing.microseconds.median : result.timing.cycles.median;
+    return isnan(result.timing.cycles.median) ? result.timing.microseconds.median
+                                              : result.timing.cycles.median;
 }
 
+// Differences, so that a launch's fixed cost drops out; it may be at most half of the usual time.
 static bool scales(const Point *point, const char *name) {
     const double half = duration(point, 0.5, name);
     const double whole = duration(point, 1, name);
+    const double twice = duration(point, 2, name);
     if (whole == 0)
         return true;
-    const bool ok = whole / half > 1.8 && whole / half < 2.2;
-    printf("%s %.4f times as long for twice the work: %s\n", ok ? "ok" : "FAILED", whole / half, name);
+    const double growth = (twice - whole) / (whole - half);
+    const bool ok = growth > 1.8 && growth < 2.2 && twice - whole > whole / 2;
+    printf("%s, twice the added work adds %.3f times the time: %s\n", ok ? "ok" : "FAILED", growth,
+           name);
     return ok;
 }
 
@@ -60,7 +65,8 @@ int main(int argc, char **argv) {
     for (const Point *point = sweep.points; point < sweep.points + sweep.count; point++) {
         Text name = {0};
         point_describe(&name, point);
-        failed += workspace.unsampled ? isnan(duration(point, 0.004, name.bytes)) != 0 : !scales(point, name.bytes);
+        failed += workspace.unsampled ? isnan(duration(point, 0.004, name.bytes)) != 0
+                                      : !scales(point, name.bytes);
         text_free(&name);
     }
     printf("%zu passed, %zu failed\n", sweep.count - failed, failed);

@@ -11,7 +11,8 @@ static bool set_up(Trial *trial) {
 }
 
 static bool launch(Trial *trial) {
-    return trial_cuda(trial, mishap_launch((Mishap)trial->point->value[0], *(uint32_t **)trial->state));
+    return trial_cuda(trial,
+                      mishap_launch((Mishap)trial->point->value[0], *(uint32_t **)trial->state));
 }
 
 static bool check(Trial *trial) {
@@ -30,7 +31,8 @@ static void findings(const Table *rows, Text *lines) {
 const Benchmark mishap_benchmark = {
     .name = "mishap",
     .question = "Does a sweep survive?",
-    .axes = (const Axis[]){{"kind", "", AXIS_CHOICE, .choices = WORDS("none", "misaligned", "slow"), .quick = "none"},
+    .axes = (const Axis[]){{"kind", "", AXIS_CHOICE, .choices = WORDS("none", "misaligned", "slow"),
+                            .quick = "none"},
                            {"number", "", AXIS_NUMBER, 0, 100, .quick = "0"},
                            {0}},
     .metrics = (const Metric[]){{"instructions", "", "", .counter = INSTRUCTIONS_COUNTER}, {0}},

@@ -10,5 +10,6 @@ static __global__ void misbehave(int offset, long long spin_cycles, uint32_t *ou
 }
 
 cudaError_t mishap_launch(Mishap mishap, uint32_t *out) {
-    return launch(misbehave, {1, 1}, mishap == MISHAP_MISALIGNED ? 4 : 0, mishap == MISHAP_SLOW ? 6000000000 : 0, out);
+    return launch(misbehave, {1, 1}, mishap == MISHAP_MISALIGNED ? 4 : 0,
+                  mishap == MISHAP_SLOW ? 6000000000 : 0, out);
 }

@@ -1,0 +1,32 @@
+# cmake --install, and CPack's .deb and tarball.
+
+include(GNUInstallDirs)
+
+add_custom_command(OUTPUT smembench.1 DEPENDS smembench scripts/man-page.sh VERBATIM
+                   COMMAND "${PROJECT_SOURCE_DIR}/scripts/man-page.sh" $<TARGET_FILE:smembench> smembench.1)
+add_custom_target(man_page ALL DEPENDS smembench.1)
+
+if(have_hwloc AND NOT HWLOC_LIBRARY MATCHES "^(/usr)?/lib")
+  get_filename_component(hwloc_folder "${HWLOC_LIBRARY}" DIRECTORY)
+  set_target_properties(smembench PROPERTIES INSTALL_RPATH "${hwloc_folder}")
+endif()
+
+set(data "${CMAKE_INSTALL_DATADIR}/smembench")
+install(TARGETS smembench)
+install(FILES "${PROJECT_BINARY_DIR}/smembench.1" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
+install(FILES scripts/completion.bash RENAME smembench
+        DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
+install(PROGRAMS scripts/slurm.sh DESTINATION "${data}")
+install(DIRECTORY results scripts/sweeps DESTINATION "${data}")
+install(FILES README.md LICENSE TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+set(CPACK_GENERATOR TGZ DEB)
+set(CPACK_SOURCE_GENERATOR "")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The smembench authors")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gnuplot-nox | gnuplot")
+include(CPack)

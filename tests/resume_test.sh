@@ -1,0 +1,115 @@
+#!/usr/bin/env bash
+# Whatever stops a run, what it wrote is readable and the rest can be resumed.
+set -u
+# shellcheck source=tests/helpers.sh
+source "$(dirname "$0")/helpers.sh"
+program=$1
+export LD_LIBRARY_PATH=${program%/*}
+sweep=(run fates number=1..60 fate=slow --raw)
+
+# finished COUNT: the folder `run` has each point exactly once, with its samples.
+finished() {
+    equal "$(column run/fates.csv number)" "$(seq -s ' ' "$1")"
+    equal "$(column run/fates.csv counted)" "$(seq -s ' ' "$1")"
+    equal "$(wc -l <run/fates.samples.csv) $(info run complete)" "$((7 * $1 + 1)) yes"
+}
+
+# Looks for the folder among all command lines; the pattern comes by a pipe, so grep is not one.
+no_worker_is_left() {
+    [[ -z $(grep -lsazxF -f <(echo "$PWD/run") /proc/[0-9]*/cmdline || true) ]]
+}
+
+test_signals_stop_it_cleanly() {
+    local signal pid status
+    for signal in INT TERM HUP KILL; do
+        rm -rf run
+        "$program" "${sweep[@]}" -o "$PWD/run" >/dev/null 2>err &
+        pid=$! status=0
+        wait_until has_rows run/fates.csv 3
+        kill -$signal $pid
+        wait $pid 2>/dev/null || status=$?
+        equal "$(kill -l $status) $(info run complete)" "$signal no"
+        wait_until no_worker_is_left
+        lacks run/fates.csv fault
+        expect 0 "$program" compare run run
+        expect 0 "$program" "${sweep[@]}" -o run --resume
+        finished 60
+    done
+}
+
+test_a_hung_worker_does_not_outlive_its_supervisor() {
+    "$program" run fates fate=fine,hang --counters off -o "$PWD/run" &>/dev/null &
+    wait_until has_rows run/fates.csv 1
+    if no_worker_is_left; then fail 'the test cannot see the worker'; fi
+    kill -KILL $!
+    wait $! 2>/dev/null || true
+    wait_until no_worker_is_left
+}
+
+test_200_kills_at_random_moments() {
+    local kills=0 status
+    RANDOM=1
+    while ((kills < 200)); do
+        status=0
+        # In the foreground only the supervisor is killed, and its worker has to notice.
+        timeout --foreground -s KILL "0.$(printf %03d $((RANDOM % 250 + 1)))" \
+            "$program" run fates number=1..300 --raw -o "$PWD/run" --resume &>/dev/null || status=$?
+        case $status in
+        0) finished 300 && rm -r run ;;
+        124 | 137) kills=$((kills + 1)) ;;
+        *) fail "exit $status after $kills kills" ;;
+        esac
+    done
+    expect 0 "$program" run fates number=1..300 --raw -o run --resume
+    finished 300
+    wait_until no_worker_is_left
+}
+
+test_max_time_stops_it() {
+    expect 0 "$program" run fates number=1..5000 fate=slow --counters off --max-time 1s -o run
+    contains err '--resume'
+    equal "$(info run complete)" no
+}
+
+test_a_full_disk_leaves_whole_rows() {
+    (
+        ulimit -f 4
+        expect 1 "$program" "${sweep[@]}" -o run
+    )
+    contains err 'cannot write run/fates'
+    expect 0 "$program" compare run run
+    lacks err 'cut off'
+    expect 0 "$program" "${sweep[@]}" -o run --resume
+    finished 60
+}
+
+test_a_cut_off_row_is_measured_again() {
+    expect 0 "$program" "${sweep[@]}" -o run
+    truncate -s -3 run/fates.csv
+    expect 0 "$program" "${sweep[@]}" -o run --resume
+    contains err '1 points'
+    finished 60
+}
+
+test_results_are_never_overwritten_or_mixed() {
+    expect 0 "$program" run fates number=1,2 -o run
+    cp -r run before
+    refuses 'already holds results' "$program" run fates number=1,2 -o run
+    refuses 'another sweep' "$program" run fates number=1,3 -o run --resume
+    refuses 'another sweep' "$program" run fates number=1,2 --seed 2 -o run --resume
+    STANDIN_NAME=Other refuses 'measured on Stand-in' "$program" run fates number=1,2 -o run --resume
+    diff -r before run
+    sed -i 's/^kernels_hash,.*/kernels_hash,0x1/' run/run.csv
+    refuses 'another build' "$program" run fates number=1,2 -o run --resume
+}
+
+test_two_processes_cannot_share_a_folder() {
+    "$program" run fates fate=fine,hang --counters off -o run &>/dev/null &
+    wait_until has_rows run/fates.csv 1
+    expect 1 "$program" run fates fate=fine,hang --counters off -o run --resume
+    kill $!
+    wait $! || true
+    contains err 'another smembench is writing'
+}
+
+run_tests

@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# Arguments: the program, the printer of the atomics' claims, and the object of collapsed.cu.
+set -u
+# shellcheck source=tests/helpers.sh
+source "$(dirname "$0")/helpers.sh"
+program=$1 atomics_claims=$2 broken=$3
+check=$project/scripts/sass-check.sh
+
+test_every_kernel_holds_its_claims() {
+    "$check" "$program" "$project/scripts/sass/claims.sh" "$atomics_claims"
+}
+
+claims() {
+    printf '#!/bin/sh\ncat <<"END"\n%s\nEND\n' "$1" >claims
+    chmod +x claims
+}
+
+test_a_collapsed_loop_and_a_spill_fail() {
+    claims $'collapsed ; 0- ; LDS=32\nspilling ; 0- ; unrolled STG.*=1'
+    expect 1 "$check" "$broken" ./claims
+    contains out 'collapsed: no loop has LDS=32'
+    contains out 'spilling: it spills'
+    # The same kernels pass once the claims are true.
+    claims $'collapsed ; 0- ; unrolled LDS=1\nspilling ; 0- ; unrolled local STG.*=1'
+    expect 0 "$check" "$broken" ./claims
+}
+
+test_a_kernel_without_a_claim_fails() {
+    claims 'spilling ; 0- ; untimed'
+    expect 1 "$check" "$broken" ./claims
+    contains out 'collapsed: no claim covers it'
+}
+
+run_tests

@@ -1,0 +1,107 @@
+// The real program on the stand-in GPU, with one benchmark whose points meet the fate they name.
+#include "bench/benchmarks.h"
+#include "harness/cli/command.h"
+#include "tests/standin/standin.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+enum { NUMBER, FATE };
+enum {
+    FINE,
+    SLOW,
+    NOISY,
+    SKIP,
+    HUGE_BUFFER,
+    WRONG,
+    IDLE,
+    LATER_WRONG,
+    FAULT,
+    CRASH,
+    HANG,
+    PROFILER_CRASH
+};
+enum { RATE, COUNTED };
+
+typedef struct {
+    uint32_t *out;
+    int launches;
+} State;
+
+static bool plan(const Point *point, const DeviceLimits *device, void *state, Error *why_not) {
+    (void)state;
+    return needs_arch(device, point->value[FATE] == SKIP ? 1000 : 0, "this, \"quoted\",", why_not);
+}
+
+static bool set_up(Trial *trial) {
+    State *state = trial->state;
+    trial->counted_units = 2;
+    trial->has_dry_launch = true;
+    state->out = trial_output(trial, trial->point->value[FATE] == HUGE_BUFFER ? 64 * GIB : 4);
+    return state->out != NULL;
+}
+
+static bool launch(Trial *trial) {
+    State *state = trial->state;
+    const int64_t fate = trial->point->value[FATE];
+    state->launches++;
+    if (fate == CRASH || (fate == PROFILER_CRASH && standin_profiling))
+        raise(SIGKILL);
+    if (fate == HANG || fate == SLOW)
+        usleep(fate == HANG ? 60000000 : 1000);
+    if (fate == FAULT)
+        standin_fault(cudaErrorIllegalAddress);
+    if (fate != IDLE)
+        *state->out = fate == WRONG || (fate == LATER_WRONG && state->launches > 1) ? 8 : 7;
+    standin_work(fate == NOISY ? 100 << state->launches % 2 : 100);
+    standin_count += 1000 + (trial->dry ? 0 : 2 * (double)trial->point->value[NUMBER]);
+    return true;
+}
+
+static bool check(Trial *trial) {
+    return trial_expect(trial, ((State *)trial->state)->out, &(uint32_t){7}, 1, 1);
+}
+
+static bool conclude(Trial *trial, const Timing *timing) {
+    trial_report(trial, RATE, 1000 / timing->microseconds.median, timing->microseconds);
+    return true;
+}
+
+static void findings(const Table *rows, Text *lines) {
+    text_add(lines, "The best rate is %g.\n", metric_span(rows, "rate", "status=ok").most);
+}
+
+static const Axis axes[] = {
+    [NUMBER] = {"number", "", AXIS_NUMBER, 0, MIB, .quick = "1"},
+    [FATE] = {"fate", "", AXIS_CHOICE,
+              .choices = WORDS("fine", "slow", "noisy", "skip", "huge", "wrong", "idle",
+                               "later_wrong", "fault", "crash", "hang", "profiler_crash"),
+              .quick = "fine"},
+    {0},
+};
+
+static const Metric metrics[] = {
+    [RATE] = {"rate", "1/ms", "", BETTER_HIGHER, .basis = BASIS_GPU},
+    [COUNTED] = {"counted", "", "equals the number", .counter = "standin.sum"},
+    {0},
+};
+
+static const Benchmark fates = {
+    .name = "fates",
+    .question = "Does the sweep go on?",
+    .version = 1,
+    .axes = axes,
+    .metrics = metrics,
+    .figures = (const Figure[]){{0}},
+    .state_bytes = sizeof(State),
+    .plan = plan,
+    .set_up = set_up,
+    .launch = launch,
+    .check = check,
+    .conclude = conclude,
+    .findings = findings,
+};
+
+int main(int argc, char **argv) {
+    return cli_main((const Benchmark *const[]){&fates, NULL}, argc, argv);
+}

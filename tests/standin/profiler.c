@@ -1,0 +1,63 @@
+// Every metric is the change in standin_count, and every selection takes two passes.
+#include "harness/measure/profiler.h"
+
+#include "harness/measure/counters.h"
+#include "tests/standin/standin.h"
+
+#include <signal.h>
+#include <string.h>
+
+struct Profiler {
+    size_t names, ranges;
+    int collections;
+    double counts[2 * MAX_BATCH];
+};
+
+bool profiler_open(int device, Profiler **profiler, Error *error) {
+    static Profiler only;
+    (void)device;
+    *profiler = &only;
+    if (standin_is("STANDIN_COUNTERS", "crash"))
+        raise(SIGKILL);
+    return !standin_is("STANDIN_COUNTERS", "refused") || FAIL(error, "the stand-in refuses them");
+}
+
+void profiler_close(Profiler *profiler) {
+    (void)profiler;
+}
+
+bool profiler_select(Profiler *profiler, const char **names, size_t count, Error *error) {
+    profiler->names = count;
+    return strcmp(names[count - 1], "unknown.sum") != 0 || FAIL(error, "no metric 'unknown.sum'");
+}
+
+bool profiler_collect(Profiler *profiler, size_t max_ranges, ProfilerPass pass, void *context,
+                      double *values, Error *error) {
+    // The first collection is the trial at the start.
+    if (++profiler->collections == 3 && standin_is("STANDIN_COUNTERS", "lost"))
+        return FAIL(error, "the stand-in lost them");
+    for (int i = 0; i < 2; i++) {
+        profiler->ranges = 0;
+        if (!pass(context, error))
+            return false;
+    }
+    if (profiler->ranges > max_ranges)
+        return FAIL(error, "ranges were dropped");
+    for (size_t i = 0; i < profiler->ranges * profiler->names; i++)
+        values[i] = profiler->counts[i / profiler->names];
+    return true;
+}
+
+bool profiler_push(Profiler *profiler, Error *error) {
+    (void)error;
+    standin_profiling = true;
+    profiler->counts[profiler->ranges] = -standin_count;
+    return true;
+}
+
+bool profiler_pop(Profiler *profiler, Error *error) {
+    (void)error;
+    standin_profiling = false;
+    profiler->counts[profiler->ranges++] += standin_count;
+    return true;
+}
