@@ -92,13 +92,13 @@ static uint32_t expected_word(const NeighbourJob *job, uint32_t rank, uint32_t w
 static bool check(Trial *trial) {
     const NeighbourJob *job = trial->state;
     const uint32_t threads = (uint32_t)job->threads;
+    const size_t clusters = (size_t)(job->blocks / job->cluster_blocks);
     const uint32_t words = (uint32_t)job->width / 4;
     uint32_t expected[MAX_CLUSTER * FULL_BLOCK] = {0};
     for (uint32_t rank = 0; rank < (uint32_t)job->cluster_blocks; rank++)
         for (uint32_t word = 0; word < threads * words; word++)
             expected[rank * threads + word / words] += expected_word(job, rank, word);
-    return trial_expect(trial, job->out, expected, (size_t)job->cluster_blocks * threads,
-                        (size_t)(job->blocks / job->cluster_blocks));
+    return trial_expect(trial, job->out, expected, (size_t)job->cluster_blocks * threads, clusters);
 }
 
 static bool conclude(Trial *trial, const Timing *timing) {

@@ -59,22 +59,28 @@ static __global__ __launch_bounds__(STORAGE_THREADS) void storage_table(const St
     if constexpr (Place == TABLE_SHARED)
         for (int i = threadIdx.x; i < TABLE_WORDS; i += STORAGE_THREADS)
             shared_table[i] = job.memory[i];
-    uint32_t next = threadIdx.x % WARP * job.lane_step, sum = 0;
+    const auto look_up = [&](uint32_t index) {
+        if constexpr (Place == TABLE_SHARED)
+            return shared_table[index];
+        else if constexpr (Place == TABLE_CONSTANT)
+            return constant_table[index];
+        else if constexpr (Place == TABLE_TEXTURE)
+            return tex1Dfetch<uint32_t>(job.texture, index);
+        else
+            return job.memory[index];
+    };
+    // Every place starts warm, as the shared copy does; the first touch shows in time_us alone.
+    uint32_t touched = 0;
+    for (int i = threadIdx.x; i < TABLE_WORDS; i += STORAGE_THREADS)
+        touched |= look_up(i);
+    uint32_t sum = __syncthreads_or(touched & job.zero);
+    uint32_t next = threadIdx.x % WARP * job.lane_step;
     const long long start = start_clock();
 #pragma unroll 1
     for (int round = 0; round < job.rounds; round++) {
 #pragma unroll
-        for (int i = 0; i < TABLE_READS; i++, next += TABLE_STEP) {
-            const uint32_t index = next % TABLE_WORDS;
-            if constexpr (Place == TABLE_SHARED)
-                sum += shared_table[index];
-            else if constexpr (Place == TABLE_CONSTANT)
-                sum += constant_table[index];
-            else if constexpr (Place == TABLE_TEXTURE)
-                sum += tex1Dfetch<uint32_t>(job.texture, index);
-            else
-                sum += job.memory[index];
-        }
+        for (int i = 0; i < TABLE_READS; i++, next += TABLE_STEP)
+            sum += look_up(next % TABLE_WORDS);
     }
     stop_clock(start, job.clocks);
     job.out[thread_in_grid()] = sum;

@@ -63,7 +63,7 @@ apt_install() {
         "${as_root[@]}" timeout 90 apt-get update -qq -o APT::Update::Error-Mode=any \
             -o Acquire::Retries=0 -o Acquire::http::Timeout=10 &>/dev/null && apt_state=ready
         # One broken third-party source must not stand in the way.
-        apt-cache show make &>/dev/null && apt_state=ready
+        apt-cache policy make 2>/dev/null | grep :// >/dev/null && apt_state=ready
     fi
     [[ $apt_state == ready ]] || return 1
     say "installing $*"

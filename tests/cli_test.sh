@@ -49,9 +49,10 @@ test_a_dry_run_prints_a_sweep_that_gives_itself() {
     contains out '# 4 points, about'
     mv out plan
     equal "$(points --sweep plan)" "$(grep -v '^#' plan)"
-    points --preset full >full
-    equal "$(points --sweep full | cksum)" "$(cksum <full)"
-    lacks full pitfalls
+    points --preset full >preset
+    points --sweep preset >again
+    cmp preset again
+    lacks preset pitfalls
 }
 
 test_sweep_files_survive_windows() {

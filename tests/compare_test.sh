@@ -105,6 +105,7 @@ test_spreadsheet_files_give_the_same_result() {
     mangled tr '[:lower:]' '[:upper:]'
     mangled sed '1i Results, of Tuesday\n
 5i ,,,'
+    # shellcheck disable=SC2016
     mangled awk -F, -v OFS=, '{ t = $4; $4 = $14; $14 = t; print (NR > 1 ? "x" : "note"), $0 }'
     mangled iconv -t UTF-16
 }

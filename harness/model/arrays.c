@@ -42,12 +42,12 @@ static const char reserved_words[] =
     "static|struct|switch|template|this|throw|true|try|typedef|typeid|typename|union|using|virtual|"
     "void|volatile|while|xor|" BUFFER_NAME;
 
-static bool is_among(const char *names, const char *word, size_t length) {
-    for (; *names; names += *names == '|') {
-        const size_t span = strcspn(names, "|");
-        if (span == length && strncmp(names, word, length) == 0)
+static bool is_among(const char *list, const char *word, size_t length) {
+    for (; *list; list += *list == '|') {
+        const size_t span = strcspn(list, "|");
+        if (span == length && strncmp(list, word, length) == 0)
             return true;
-        names += span;
+        list += span;
     }
     return false;
 }

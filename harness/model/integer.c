@@ -105,6 +105,19 @@ const char *integer_apply(Operator operation, Wide left, IntegerType left_type, 
                : "overflow of a signed integer";
 }
 
+// The first type that holds the value, among those that C allows for this spelling.
+static bool choose_type(Wide value, bool decimal, const char *suffix, IntegerType *type) {
+    const bool wants_unsigned = strpbrk(suffix, "uU");
+    const int first = strpbrk(suffix, "lL") ? TYPE_LONG : TYPE_INT;
+    for (int candidate = first; candidate <= TYPE_UNSIGNED_LONG; candidate++) {
+        *type = (IntegerType)candidate;
+        const bool allowed = is_unsigned(*type) ? wants_unsigned || !decimal : !wants_unsigned;
+        if (allowed && integer_convert(value, *type) == value)
+            return true;
+    }
+    return false;
+}
+
 const char *integer_scan(const char **text, Wide *value, IntegerType *type) {
     static const char *const suffixes[] = {"", "u", "l", "ul", "ll", "ull", "lu", "llu", NULL};
     const char *start = *text;
@@ -112,9 +125,8 @@ const char *integer_scan(const char **text, Wide *value, IntegerType *type) {
                         (start[2] == '0' || start[2] == '1');
     char *end = NULL;
     errno = 0;
-    *value = strtoull(binary ? start + 2 : start, &end, binary ? 2 : 0);
-    if (errno == ERANGE)
-        return "overflow: the number is too large for any type";
+    *value = binary ? strtoull(start + 2, &end, 2) : strtoull(start, &end, 0);
+    const bool overflowed = errno == ERANGE;
     int length = 0;
     while (isalnum((unsigned char)end[length]) || end[length] == '.' || end[length] == '_')
         length++;
@@ -123,14 +135,7 @@ const char *integer_scan(const char **text, Wide *value, IntegerType *type) {
     if (find_word(suffixes, suffix) < 0)
         return "not a C integer";
     *text = end + length;
-    const bool wants_unsigned = strpbrk(suffix, "uU");
-    const bool may_be_unsigned = wants_unsigned || start[0] == '0';
-    for (int candidate = strpbrk(suffix, "lL") ? TYPE_LONG : TYPE_INT;
-         candidate <= TYPE_UNSIGNED_LONG; candidate++) {
-        *type = (IntegerType)candidate;
-        if ((is_unsigned(*type) ? may_be_unsigned : !wants_unsigned) &&
-            integer_convert(*value, *type) == *value)
-            return NULL;
-    }
-    return "overflow: the number is too large for a signed type";
+    return !overflowed && choose_type(*value, start[0] != '0', suffix, type)
+               ? NULL
+               : "overflow: the number is too large for its type";
 }

@@ -54,16 +54,19 @@ static bool add_product(Sweep *sweep, const Benchmark *benchmark, const Values *
         return FAIL(error, "%s: %.0f points take the sweep past the limit of %d; split it",
                     benchmark->name, product, MAX_POINTS);
     sweep->expanded += (size_t)product;
+    // An odometer, whose last wheel turns fastest.
+    size_t wheels[MAX_AXES] = {0};
     for (size_t number = 0; number < (size_t)product; number++) {
         Point point = {.benchmark = benchmark};
-        size_t rest = number;
-        for (int axis = axes - 1; axis >= 0; rest /= values[axis--].count) {
-            point.value[axis] = values[axis].items[rest % values[axis].count];
+        for (int axis = 0; axis < axes; axis++) {
+            point.value[axis] = values[axis].items[wheels[axis]];
             if (benchmark->axes[axis].kind == AXIS_TEXT)
                 point.text[axis] = sweep->texts.keys[point.value[axis]];
         }
         if (!add_point(sweep, point, error))
             return false;
+        for (int axis = axes - 1; axis >= 0 && ++wheels[axis] == values[axis].count; axis--)
+            wheels[axis] = 0;
     }
     return true;
 }
