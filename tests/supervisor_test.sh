@@ -67,7 +67,7 @@ test_the_run_goes_on_without_counters() {
     done
     contains refused/run.csv 'the stand-in refuses them'
     STANDIN_COUNTERS=lost expect 0 "$program" run fates number=1..300 -o lost
-    equal "$(column lost/fates.csv counted | wc -w) $(column lost/fates.csv rate | wc -w) $(info lost counters)" '256 300 partly'
+    equal "$(column lost/fates.csv counted | wc -w) $(column lost/fates.csv rate | wc -w) $(info lost counters)" '160 300 partly'
 }
 
 test_a_crash_under_the_profiler_costs_only_counters() {

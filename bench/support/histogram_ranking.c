@@ -61,7 +61,8 @@ void histogram_ranking(const Table *rows, Table *ranking) {
     Case *cases = gather_cases(rows, &count);
     *ranking =
         table_create("key,#bins,data,#bytes,winner,#gb_per_s,second,#margin,#of_read,#over_cub");
-    for (const Case *entry = cases; entry < cases + count; entry++) {
+    for (size_t i = 0; i < count; i++) {
+        const Case *entry = &cases[i];
         const int winner = fastest(entry, -1);
         if (winner < 0)
             continue;

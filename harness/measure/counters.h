@@ -4,7 +4,8 @@
 #include "harness/measure/profiler.h"
 #include "harness/measure/trial.h"
 
-enum { MAX_BATCH = 256, MAX_COUNTERS = MAX_METRICS + MAX_USER_METRICS };
+// CUPTI holds about 1.4 MB of host memory for each range, and a batch costs 0.15 s to set up.
+enum { MAX_BATCH = 160, MAX_COUNTERS = MAX_METRICS + MAX_USER_METRICS };
 
 typedef struct {
     const Point *points; // all of one benchmark

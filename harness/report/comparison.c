@@ -13,8 +13,8 @@ const char *const verdict_names[] = {
 
 // A point's interval shows only the noise within one process. Between runs, memory placement and
 // the launch path add some more, which these floors cover; docs/comparing.md has the evidence.
-static const double least_noise = 0.025;
-static const double launch_noise_microseconds = 0.6;
+static const double least_noise = 0.03;
+static const double launch_noise_microseconds = 1;
 static const double margins_of_noise = 2;
 
 typedef struct {

@@ -44,9 +44,8 @@ static bool add_point(Sweep *sweep, Point point, Error *error) {
            FAIL(error, "the sweep has more than the limit of %d points; split it", MAX_POINTS);
 }
 
-static bool add_product(Sweep *sweep, const Benchmark *benchmark, const Values *values,
+static bool add_product(Sweep *sweep, const Benchmark *benchmark, const Values *values, int axes,
                         Error *error) {
-    const int axes = axis_count(benchmark);
     double product = 1;
     for (int axis = 0; axis < axes; axis++)
         product *= (double)values[axis].count;
@@ -92,17 +91,18 @@ static bool assign(const Benchmark *benchmark, const char *word, const char **li
 static bool add_grid(Sweep *sweep, const Benchmark *benchmark, const char *const *assignments,
                      size_t count, Error *error) {
     const char *lists[MAX_AXES] = {0};
+    const int axes = axis_count(benchmark);
     Values values[MAX_AXES] = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++)
         ok = assign(benchmark, assignments[i], lists, error);
-    for (int i = 0; ok && i < axis_count(benchmark); i++) {
+    for (int i = 0; ok && i < axes; i++) {
         const Axis *axis = &benchmark->axes[i];
         ok = values_parse(axis, lists[i] ? lists[i] : axis_preset(axis, sweep->preset),
                           &sweep->texts, &values[i], error);
     }
     ok = (ok || FAIL_IN(error, "%s", benchmark->name)) &&
-         add_product(sweep, benchmark, values, error);
+         add_product(sweep, benchmark, values, axes, error);
     for (int i = 0; i < MAX_AXES; i++)
         free(values[i].items);
     return ok;
