@@ -97,7 +97,9 @@ static const Figure figures[] = {
      "strategy=global,lane,scrambled,sliced,packed16,packed8,partition,cluster",
      "bins", "gb_per_s", "strategy", "data", .log_x = true, .log_y = true},
     {"map", "GB/s of every strategy, 256 MiB of u32 keys", FIGURE_HEAT_MAP,
-     "key=u32 bytes=268435456", "bins", "gb_per_s", "strategy", "data", .log_y = true},
+     "key=u32 bytes=268435456 data=" DISTRIBUTIONS
+     " bins=2,16,64,256,1024,4096,16384,65536,262144,1048576",
+     "bins", "gb_per_s", "strategy", "data", .log_y = true},
     {"length", "Histogram speed by input size, uniform u32 keys", FIGURE_LINES,
      "key=u32 data=uniform bins=256,65536 strategy=read,cub,auto", "bytes", "gb_per_s", "strategy",
      "bins", .log_x = true, .log_y = true},
