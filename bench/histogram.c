@@ -43,6 +43,8 @@ static const char *const quick_grid[] = {
     "key=u8 bytes=256Mi data=uniform,onebank",
     "key=u8 bytes=1Gi strategy=read,cub,auto,lane",
     "bins=256,4Ki,64Ki,1Mi data=uniform,zipf bytes=1Gi strategy=read,cub,auto",
+    // The most bins that one scrambled copy of 227 KiB holds, and one more.
+    "bins=56299,56300 data=uniform strategy=read,auto",
     NULL,
 };
 
@@ -56,7 +58,7 @@ static const char *const full_grid[] = {
     "key=u8 bins=256 bytes=256Mi strategy=" FEW_BINS,
     "key=u16 bins=256,4Ki,64Ki bytes=256Mi data=uniform,zipf",
     "bins=2,16..1Mi*4 bytes=256Mi",
-    // Each side of the places where a strategy ends or auto changes, with 227 KiB a block.
+    // Around the places where a strategy ends or auto changes, with 227 KiB a block.
     "bins=256,257,1816,1817,12288,12289,56298,56299,58112,58113,112512,112513,262145,450048,450049 "
     "bytes=256Mi data=uniform strategy=read,auto,block,optin,lane,scrambled,sliced,packed16,"
     "packed8,partition,cluster",

@@ -39,6 +39,8 @@ foreach(source IN LISTS unit_tests)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 if(have_cupti)
+  # CUPTI keeps what it allocates, and its thread-local storage can crash the leak checker.
+  set_tests_properties(counters_test PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
   target_compile_definitions(counters_test PRIVATE HAVE_CUPTI)
 endif()
 if(have_hwloc)

@@ -17,8 +17,9 @@ __global__ void collapsed(uint32_t address, int rounds, uint32_t *out) {
 }
 
 __global__ void spilling(int place, uint32_t *out) {
-    uint32_t words[64];
+    volatile uint32_t words[64];
     for (int i = 0; i < 64; i++)
         words[i] = out[i];
-    out[threadIdx.x] = words[place];
+    words[place] = 1;
+    out[threadIdx.x] = words[threadIdx.x];
 }

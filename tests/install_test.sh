@@ -8,6 +8,8 @@ works() {
     local program=$1/bin/smembench
     expect 0 "$program" explain --op load --width 4 --index '2*lane' --format csv
     contains out load,4,2,2
+    expect 0 "$program" run --dry-run shuffle distance=1,2
+    contains out '# 2 points'
     expect 0 "$program" report "$1/share/smembench/results/h100" --published -o "report${#1}"
     contains "$1/share/man/man1/smembench.1" '.B \-\-fail\-over PERCENT'
 }
@@ -33,6 +35,7 @@ refuses_excess_within_1_gib() (
 
 test_from_a_clone_to_packages() {
     git clone --quiet "file://$project" clone
+    "$project/tests/follow_guide.sh" clone
     CUDA_VISIBLE_DEVICES='' SMEMBENCH_ARCH=75 SMEMBENCH_DEPS=${SMEMBENCH_DEPS:-$project/.deps} \
         expect 0 clone/scripts/run.sh -o first
     contains err 'nothing was measured'

@@ -32,7 +32,7 @@ const Metric request_metrics[] = {
     {0},
 };
 
-// Long enough that filling and draining the pipe stays under 0.5% of the loop.
+// Long enough that filling and draining the pipe stays under 1% of the loop.
 enum { TARGET_CYCLES = 250000, MIN_ROUNDS = 16, WARPS = FULL_BLOCK / WARP };
 static const double cycles_tolerance = 0.05;
 static const double count_tolerance = 0.01;

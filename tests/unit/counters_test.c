@@ -29,14 +29,6 @@ TEST(every_counter_resolves_on_every_chip) {
     }
 }
 
-// CUPTI keeps what it allocates until the process ends.
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
-const char *__lsan_default_suppressions(void);
-const char *__lsan_default_suppressions(void) {
-    return "leak:libcupti\nleak:libnvperf\n";
-}
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
-
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_counter_resolves_on_every_chip)};
     return cmocka_run_group_tests(tests, NULL, NULL);
