@@ -30,7 +30,7 @@ static const Figure figures[] = {
     {"value", "Setting one shared value, and a lone barrier", FIGURE_LINES,
      "task=barrier,one_thread,one_warp,all_threads", "threads", "cycles", "task", .log_x = true},
     {"clear", "Clearing an array", FIGURE_LINES, "task=clear_words,clear_16", "threads", "cycles",
-     "task", "bytes", .log_x = true},
+     "task", "bytes", .log_x = true, .log_y = true},
     {0},
 };
 

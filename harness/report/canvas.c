@@ -153,7 +153,7 @@ Canvas canvas_for(const Plot *plot, FigureSize size) {
     if (heat)
         canvas.right = 58;
     if (size == SIZE_PAGE && plot->panels.count > 1 && !(heat && plot->categories.count > 6))
-        canvas.columns = plot->panels.count % 3 == 0 && plot->kind == FIGURE_LINES ? 3 : 2;
+        canvas.columns = plot->panels.count % 6 == 3 && plot->kind == FIGURE_LINES ? 3 : 2;
     canvas.cell_width = canvas.width / canvas.columns;
     Text unused = {0};
     canvas.header = add_header(&unused, &canvas, plot) + 4;

@@ -40,7 +40,7 @@ char *metric_label(const Metric *metric) {
     }
     // The last word may be the unit again.
     char *last = strrchr(name, ' ');
-    if (last && (strcmp(last + 1, "us") == 0 || strcmp(last + 1, metric->unit) == 0))
+    if (last && (strcmp(last + 1, "us") == 0 || strcmp(last + 1, "cycles") == 0))
         *last = '\0';
     char *label = strstr(name, metric->unit) ? copy_string(name)
                                              : format_string("%s (%s)", name, metric->unit);

@@ -53,10 +53,16 @@ static bool parse_number(const char *cell, char mark, double *value) {
     return !*cell && !*end && isfinite(*value);
 }
 
+// Some programs leave a decimal point in such numbers whatever the language.
+static bool has_exponent(const char *cell) {
+    return strpbrk(cell, "eE") != NULL;
+}
+
 static char table_mark(const Table *table) {
     for (size_t row = 0; row < table_rows(table); row++)
         for (int column = 0; column < (int)table->columns; column++)
-            if (table->numeric[column] && plain_mark(table_cell(table, row, column)))
+            if (table->numeric[column] && !has_exponent(table_cell(table, row, column)) &&
+                plain_mark(table_cell(table, row, column)))
                 return plain_mark(table_cell(table, row, column));
     return 0;
 }
@@ -65,6 +71,8 @@ static bool normalize_cell(Table *table, size_t row, int column, char mark, Erro
     static const char *const absent[] = {"", "NA", "N/A", "#N/A", "NaN", "null", "-", NULL};
     const char *cell = table_cell(table, row, column);
     double value = NAN;
+    if (has_exponent(cell))
+        mark = plain_mark(cell);
     if (!mark && strchr(cell, ','))
         return FAIL(error,
                     "'%.40s' could have a decimal comma or a thousands mark; write it with "

@@ -40,6 +40,7 @@ TEST(numbers_are_read_in_any_spelling) {
     static const char *const cases[][2] = {
         {"k;n\na;1,5\nb;1.024\nc;2,048\n", "1.5 1024 2.048"},
         {"k,n\na,\"1,024\"\nb,0.5\nc,9.0\n", "1024 0.5 9"},
+        {"k;n\na;2.5e-05\nb;1,5\nc;1,5E+1\n", "2.5e-05 1.5 15"},
         {"k,n\na,1 048 576\nb,1.5E+3\n", "1048576 1500"},
         {"title\nK , N\n\n,\na,1\nk,n\nb,25", "1"},
     };
