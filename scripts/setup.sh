@@ -80,34 +80,24 @@ conda_client() {
 }
 
 conda_install() {
-    local prefix=$deps/$1 client action=create
+    local prefix=$deps/$1 client log action=create
     shift
     client=$(conda_client) || return 1
     [[ -d $prefix/conda-meta ]] && action=install
     say "installing $* into $prefix"
-    "$client" $action -y -q -p "$prefix" --override-channels -c conda-forge "$@" >/dev/null
+    log=$("$client" $action -y -p "$prefix" --override-channels -c conda-forge "$@" 2>&1) && return
+    tail -n 15 <<<"$log" >&2
+    return 1
 }
 
-# conda_toolkit FOLDER VERSION
+# CUDA 12.9, because it serves every GPU from Maxwell to Blackwell, and drivers from 525 on.
 conda_toolkit() {
-    conda_install "$1" "cuda-version=$2" cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static \
+    conda_install "$1" cuda-version=12.9 cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static \
         cuda-cupti-dev cuda-cuobjdump cuda-nvdisasm
 }
 
-# CUDA 13 needs driver 580 and sm_75; CUDA 12 serves everything older.
-toolkit_version() {
-    local driver capability
-    IFS=', ' read -r driver capability < <(nvidia-smi --query-gpu=driver_version,compute_cap \
-        --format=csv,noheader 2>/dev/null) || true
-    if at_least "${driver:-580}" 580 && at_least "${capability:-7.5}" 7.5; then
-        echo 13.0
-    else
-        echo 12.9
-    fi
-}
-
 fetch_toolkit() {
-    conda_toolkit cuda "$(toolkit_version)" && return
+    conda_toolkit cuda && return
     # Debian 12 packages CUDA 11, which is too old; Debian 13 and Ubuntu 24.04 have 12.
     at_least "$(apt-cache policy nvidia-cuda-toolkit 2>/dev/null |
         sed -nE 's/ *Candidate: ([0-9.]+).*/\1/p')" 12.0 && apt_install nvidia-cuda-toolkit

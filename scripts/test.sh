@@ -58,7 +58,7 @@ stage_portable() {
     compile build-minimal
     ctest --test-dir build-minimal --output-on-failure --no-tests=error -R 'missing|placement'
 
-    if [[ ! -x $deps/cuda12/bin/nvcc ]] && ! conda_toolkit cuda12 12.9; then
+    if [[ ! -x $deps/cuda12/bin/nvcc ]] && ! conda_toolkit cuda12; then
         say "the CUDA 12 build for sm_60 and sm_70 needs micromamba, mamba or conda"
         [[ -z ${CI-} ]]
         return

@@ -16,10 +16,11 @@ __global__ void collapsed(uint32_t address, int rounds, uint32_t *out) {
     out[threadIdx.x] = sum;
 }
 
+// Too large for registers, so it lives in local memory.
 __global__ void spilling(int place, uint32_t *out) {
-    volatile uint32_t words[64];
-    for (int i = 0; i < 64; i++)
-        words[i] = out[i];
-    words[place] = 1;
-    out[threadIdx.x] = words[threadIdx.x];
+    uint32_t words[1024];
+#pragma unroll 1
+    for (int i = 0; i < 1024; i++)
+        words[i] = out[i] * i;
+    out[threadIdx.x] = words[place];
 }

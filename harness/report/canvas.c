@@ -98,7 +98,7 @@ static void add_sample(Text *script, const Canvas *canvas, const Plot *plot, Sty
 // Returns the y below them.
 static int add_header(Text *script, const Canvas *canvas, const Plot *plot) {
     int y = add_wrapped(script, canvas, plot->title, EDGE, EDGE, 0.9 * canvas->width - 2 * EDGE, 3,
-                        "font 'Arial:Bold'") +
+                        "font 'Arial Bold'") +
             3;
     if (plot->kind == FIGURE_HEAT_MAP)
         return add_wrapped(script, canvas, plot->y_label, EDGE, y, canvas->width - 2 * EDGE, 2, "");
@@ -145,7 +145,7 @@ Canvas canvas_for(const Plot *plot, FigureSize size) {
                      .columns = 1,
                      .left = 62,
                      .right = 20,
-                     .bottom = 44};
+                     .bottom = 48};
     const bool heat = plot->kind == FIGURE_HEAT_MAP;
     if (heat || plot->kind == FIGURE_BARS)
         canvas.left = 20 + (int)(canvas.letter *
