@@ -65,7 +65,7 @@ test_a_neighbour_process_is_noticed() {
 
 test_a_named_metric_becomes_a_column() {
     "$program" doctor --format csv >machine
-    grep -qx counters,yes machine || return 0
+    grep -qx counters,yes machine || { echo "  not tried: counters cannot be read here" && return; }
     expect 0 "$program" run banks op=load stride=1 --metric sm__warps_launched.sum --counters require -o run
     equal "$(column run/banks.csv sm__warps_launched.sum)" $((32 * $(info run sms)))
     refuses "no metric 'no__such.sum'" "$program" run banks --metric no__such.sum -o other
