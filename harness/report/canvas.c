@@ -182,7 +182,7 @@ void canvas_begin(Text *script, const Canvas *canvas, const Plot *plot) {
              "if (!exists('piped')) { set output '%s.'.format }\n"
              "data = '%s.dat'\n"
              "unset key\nset border 3 lc rgb '#555555'\nset tics nomirror out scale 0.5,0 "
-             "textcolor rgb 'black'\nset errorbars small\nset pointintervalbox 0\n"
+             "textcolor rgb 'black'\n"
              "set multiplot\n",
              plot->name, plot->name, canvas->width, canvas->height, canvas->width / 96.0,
              canvas->height / 96.0, 2 * canvas->width, 2 * canvas->height, plot->name, plot->name);

@@ -122,7 +122,8 @@ static void add_bars(Drawing *drawing, int block, size_t series) {
     add_layer(drawing, block, "2:1:(%g):2:($1%+g):($1%+g) with boxxyerror lc rgb '#%06x' fs %s",
               drawing->value.low, shift - 0.42 * thickness, shift + 0.42 * thickness, style.colour,
               plot->looks[series].kind == SERIES_PUBLISHED ? "empty" : "solid 0.45 noborder");
-    add_layer(drawing, block, "2:($1%+g):3 with xerrorbars lc rgb '#%06x' ps 0", shift,
+    add_layer(drawing, block,
+              "($2-$3):($1%+g):(2*$3):(0) with vectors nohead lc rgb '#%06x' lw 1.5", shift,
               style.colour);
     add_layer(drawing, block, "2:($1%+g) with points lc rgb '#%06x' pt %d ps marker", shift,
               style.colour, style.point);
@@ -152,8 +153,9 @@ static void add_series(Drawing *drawing, int block, size_t series) {
         if (drawing->plot->kind == FIGURE_LINES)
             add_layer(drawing, block, "1:2 with lines lc rgb '#%06x' dt %d lw 1.3", style.colour,
                       style.dash);
-        // An error bar's own marker would blank out the markers under it.
-        add_layer(drawing, block, "1:2:3 with yerrorbars lc rgb '#%06x' ps 0", style.colour);
+        // gnuplot's own error bars would blank out the markers under them.
+        add_layer(drawing, block, "1:($2-$3):(0):(2*$3) with vectors nohead lc rgb '#%06x' lw 1.5",
+                  style.colour);
         add_layer(drawing, block, "1:2 with points lc rgb '#%06x' pt %d ps marker", style.colour,
                   style.point);
     }
