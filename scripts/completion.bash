@@ -24,8 +24,8 @@ _smembench_words() {
 
 _smembench() {
     mapfile -t COMPREPLY < <(compgen -W "$(_smembench_words "$@" 2>/dev/null)" -- "$2")
-    if [[ ${COMPREPLY[0]-} == *= ]]; then compopt -o nospace 2>/dev/null; fi
-    return 0
+    # compopt fails outside a live completion, which is harmless.
+    if [[ ${COMPREPLY[0]-} == *= ]]; then compopt -o nospace 2>/dev/null || true; fi
 }
 
 complete -o default -F _smembench smembench
