@@ -3,10 +3,11 @@
 #include "bench/benchmarks.h"
 #include "bench/support/key_file.h"
 #include "harness/base/encoding.h"
+#include "harness/base/number.h"
 #include "harness/model/arrays.h"
 #include "harness/model/reasons.h"
 #include "harness/model/request_input.h"
-#include "harness/model/search.h"
+#include "harness/model/tile.h"
 #include "harness/report/comparison_tables.h"
 #include "harness/report/figures.h"
 #include "harness/report/script.h"
@@ -43,14 +44,17 @@ static void fuzz_offsets(char *text) {
         describe(&request);
 }
 
+// The layout search would take seconds an input here, so the property tests cover it instead.
 static void fuzz_tile(char *text) {
     Tile tile;
-    Search search;
     bool ok = tile_start(&tile, strsep(&text, "\n"), 4, 2, &error);
     while (ok && text)
         ok = tile_add_access(&tile, strsep(&text, "\n"), &error);
-    if (ok && search_layouts(&tile, &search, &error))
-        layout_add_expression(&out, &search.candidates[0].layout);
+    for (size_t i = 0; ok && i < tile.request_count; i++) {
+        const TileLayout plain = {(int)round_up(tile.cols, tile.granule)};
+        const Request request = layout_request(&tile, &plain, &tile.requests[i]);
+        add_reasons(&out, &request);
+    }
     tile_free(&tile);
 }
 
