@@ -31,6 +31,16 @@ static inline bool fits_block(const DeviceLimits *device, int64_t bytes, Error *
                 (long long)bytes, device->shared_opt_in);
 }
 
+// A larger input is shrunk; the rest of the memory is for output and scratch.
+static inline bool input_fits(const DeviceLimits *device, int64_t bytes) {
+    return bytes <= device->free_bytes / 3;
+}
+
+// Much of such an input would still be in the L2 from the last sample.
+static inline bool needs_cold_cache(const DeviceLimits *device, int64_t bytes) {
+    return bytes < 4 * (int64_t)device->l2_bytes;
+}
+
 // Bytes over microseconds.
 static inline double gb_per_second(double bytes, const Timing *timing) {
     return bytes / timing->microseconds.median / 1e3;

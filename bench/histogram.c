@@ -165,9 +165,9 @@ static bool plan(const Point *point, const DeviceLimits *device, void *opaque, E
     job->bins = (uint32_t)point->value[BINS];
     if (job->key_bytes < 4 && job->bins > 1U << 8 * job->key_bytes)
         return FAIL(why_not, "%s keys reach only %u bins", key, 1U << 8 * job->key_bytes);
-    // One rule for all strategies keeps them comparable; the rest of the memory is for scratch.
+    // One rule for all strategies keeps them comparable.
     int64_t bytes = point->value[BYTES];
-    for (; bytes > device->free_bytes / 3; bytes /= 2)
+    for (; !input_fits(device, bytes); bytes /= 2)
         state->shrunk = true;
     if (bytes < job->key_bytes || bytes / job->key_bytes > UINT32_MAX)
         return FAIL(why_not, "32-bit bins count from 1 to 2^32 - 1 keys");
@@ -187,7 +187,7 @@ static bool set_up(Trial *trial) {
     State *state = trial->state;
     HistogramJob *job = &state->job;
     trial->counted_units = (double)job->count / WARP;
-    trial->cold_cache = (int64_t)job->count * job->key_bytes < 4 * (int64_t)trial->device->l2_bytes;
+    trial->cold_cache = needs_cold_cache(trial->device, (int64_t)job->count * job->key_bytes);
     if (state->shrunk)
         trial_flag(trial, FLAG_SHRUNK);
     if (!histogram_load_keys(trial, trial->point->text[DATA], job, &state->expected) ||

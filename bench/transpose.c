@@ -45,7 +45,7 @@ static const Headline headlines[] = {
 
 static bool settle(Point *point, Settling *settling) {
     const int64_t bytes = point->value[ELEMENT];
-    return (bytes & (bytes - 1)) == 0 ||
+    return is_power_of_two(bytes) ||
            FAIL(&settling->error, "element=%d: choose from 2, 4, 8", (int)bytes);
 }
 
@@ -70,7 +70,7 @@ static bool plan(const Point *point, const DeviceLimits *device, void *opaque, E
                           .element_bytes = (int)point->value[ELEMENT],
                           .rows = (uint32_t)point->value[ROWS],
                           .cols = (uint32_t)point->value[COLS]};
-    for (; job->rows > 1 && matrix_bytes(job) > (size_t)device->free_bytes / 3; job->rows /= 2)
+    for (; job->rows > 1 && !input_fits(device, (int64_t)matrix_bytes(job)); job->rows /= 2)
         state->shrunk = true;
     return true;
 }
@@ -81,7 +81,7 @@ static bool set_up(Trial *trial) {
     job->seed = (uint32_t)trial->seed;
     job->rows = (uint32_t)trial_repeats(trial, (int)job->rows);
     trial->counted_units = (double)job->rows * job->cols / WARP;
-    trial->cold_cache = matrix_bytes(job) < 4 * (size_t)trial->device->l2_bytes;
+    trial->cold_cache = needs_cold_cache(trial->device, (int64_t)matrix_bytes(job));
     if (state->shrunk)
         trial_flag(trial, FLAG_SHRUNK);
     job->in = trial_buffer(trial, matrix_bytes(job));

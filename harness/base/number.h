@@ -36,5 +36,9 @@ static inline int64_t round_up(int64_t value, int64_t step) {
     return (value + step - 1) / step * step;
 }
 
+static inline bool is_power_of_two(int64_t value) {
+    return value > 0 && (value & (value - 1)) == 0;
+}
+
 // A monotonic clock.
 double now_seconds(void);

@@ -2,6 +2,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
+#include "harness/model/capacity.h"
 #include "harness/model/expression.h"
 #include "harness/model/search.h"
 
@@ -109,7 +110,7 @@ static void print_advice(const Tile *tile, const Search *search) {
              types[__builtin_ctz((unsigned)tile->element)], tile->rows, layout->pitch);
     layout_add_expression(&out, layout);
     text_add(&out, "; }\n");
-    if (tile->rows * layout->pitch * tile->element > 48 * KIB)
+    if (tile->rows * layout->pitch * tile->element > DEFAULT_SHARED_BYTES)
         text_add(&out, "\nAt over 48 KiB the array must be dynamic, with opt-in; 'smembench "
                        "layout' prints that code.\n");
     if (layout->bits)

@@ -78,7 +78,7 @@ static bool parse_struct(char *text, Array *array, Error *error) {
     if (!parse_size(trim(size), 1, MIB, &array->size, error) ||
         !parse_size(trim(alignment), 1, KIB, &array->alignment, error))
         return false;
-    if ((array->alignment & (array->alignment - 1)) || array->size % array->alignment)
+    if (!is_power_of_two(array->alignment) || array->size % array->alignment)
         return FAIL(error, "a struct's alignment is a power of two that divides its size");
     array->is_struct = true;
     array->header = NULL;

@@ -1,5 +1,7 @@
 #include "harness/model/banks.h"
 
+#include "harness/base/number.h"
+
 #include <stddef.h>
 
 const char *const op_names[] = {"load",        "store",       "add",         "inc",
@@ -15,7 +17,7 @@ int op_lanes(Op op) {
 }
 
 const char *op_width_problem(Op op, int64_t width) {
-    if (width < 1 || width > 16 || (width & (width - 1)))
+    if (!is_power_of_two(width) || width > 16)
         return "an access is 1, 2, 4, 8 or 16 bytes wide";
     if (op_matrices(op) && width != 16)
         return "ldmatrix and stmatrix move rows of 16 bytes, so their width is 16";

@@ -31,10 +31,12 @@ static bool is_shift(Operator operation) {
     return operation == OPERATOR_SHIFT_LEFT || operation == OPERATOR_SHIFT_RIGHT;
 }
 
-IntegerType integer_result_type(Operator operation, IntegerType left, IntegerType right) {
-    if (operation >= OPERATOR_LESS)
-        return TYPE_INT;
+static IntegerType working_type(Operator operation, IntegerType left, IntegerType right) {
     return is_shift(operation) || left > right ? left : right;
+}
+
+IntegerType integer_result_type(Operator operation, IntegerType left, IntegerType right) {
+    return operation >= OPERATOR_LESS ? TYPE_INT : working_type(operation, left, right);
 }
 
 static Wide compute(Operator operation, Wide a, Wide b) {
@@ -80,7 +82,7 @@ static Wide compute(Operator operation, Wide a, Wide b) {
 
 const char *integer_apply(Operator operation, Wide left, IntegerType left_type, Wide right,
                           IntegerType right_type, Wide *result) {
-    const IntegerType type = is_shift(operation) || left_type > right_type ? left_type : right_type;
+    const IntegerType type = working_type(operation, left_type, right_type);
     const bool divides = operation == OPERATOR_DIVIDE || operation == OPERATOR_REMAINDER;
     left = integer_convert(left, type);
     if (!is_shift(operation))

@@ -70,10 +70,6 @@ static Workload fold_by_xor(const Tile *tile) {
     return folded;
 }
 
-static bool is_power_of_two(int value) {
-    return (value & (value - 1)) == 0;
-}
-
 static bool fits(const Tile *tile, int pitch) {
     return (int64_t)tile->rows * pitch * tile->element <= MAX_SHARED_BYTES;
 }

@@ -103,7 +103,8 @@ static int add_header(Text *script, const Canvas *canvas, const Plot *plot) {
     if (plot->kind == FIGURE_HEAT_MAP)
         return add_wrapped(script, canvas, plot->y_label, EDGE, y, canvas->width - 2 * EDGE, 2, "");
     double x = EDGE;
-    for (size_t i = 0; i < plot->series.count + plot_has_model(plot); i++) {
+    const size_t entries = plot->series.count + plot_has_model(plot);
+    for (size_t i = 0; i < entries; i++) {
         const bool is_model = i == plot->series.count;
         const char *name = is_model ? "predicted" : plot->series.keys[i];
         const double pixels =

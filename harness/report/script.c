@@ -8,6 +8,7 @@
 typedef struct {
     const Plot *plot;
     Canvas canvas;
+    bool has_model;
     Scale x, value;
     Text *script, *data;
     Text layers; // of the panel's plot command
@@ -127,7 +128,7 @@ static void add_bars(Drawing *drawing, int block, size_t series) {
               style.colour);
     add_layer(drawing, block, "2:($1%+g) with points lc rgb '#%06x' pt %d ps marker", shift,
               style.colour, style.point);
-    if (plot_has_model(plot))
+    if (drawing->has_model)
         add_layer(drawing, block, "4:($1-0.45):(0):(0.9) with vectors nohead lc rgb 'black'");
 }
 
@@ -175,7 +176,7 @@ static const Mark *draw_panel(Drawing *drawing, const Mark *start) {
         while (end < last && end->panel == first->panel && end->series == first->series)
             end++;
         const int block = add_block(drawing, first, end);
-        if (plot->kind != FIGURE_BARS && plot_has_model(plot))
+        if (plot->kind != FIGURE_BARS && drawing->has_model)
             add_layer(drawing, block, "1:4 with lines lc rgb '#%06x' lw 5", MODEL_COLOUR);
     }
     int block = first_block;
@@ -187,7 +188,8 @@ static const Mark *draw_panel(Drawing *drawing, const Mark *start) {
 }
 
 void write_script(const Plot *plot, FigureSize size, Text *script, Text *data) {
-    Drawing drawing = {plot, canvas_for(plot, size), .script = script, .data = data};
+    Drawing drawing = {plot, canvas_for(plot, size), plot_has_model(plot), .script = script,
+                       .data = data};
     find_scales(&drawing);
     text_add(data, "# Columns: x (for bars and heat maps, a label's number), value, half of its "
                    "95%% interval (0 if it has none), prediction.\n");
