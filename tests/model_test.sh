@@ -94,6 +94,13 @@ test_fix_goes_beyond_cute_and_admits_defeat() {
     refuses 'misaligned' "$program" fix --tile 32x32 --element 4 --access load/16:lane,1
 }
 
+test_fix_reads_operations_in_any_case() {
+    expect 0 "$program" fix --tile 16x64 --element 2 --access 'ldmatrix.x4:lane%16,lane/16*8'
+    mv out lower
+    expect 0 "$program" fix --tile 16x64 --element 2 --access 'LDMATRIX.X4:lane%16,lane/16*8'
+    cmp lower out
+}
+
 layout() { expect 0 "$program" layout --format csv "$@"; }
 
 test_layout_knows_the_limits() {
