@@ -32,8 +32,7 @@ static const Headline headlines[] = {
 };
 
 static bool settle(Point *point, Settling *settling) {
-    const char *problem = op_width_problem(OP_LOAD, point->value[WIDTH]);
-    return !problem || FAIL(&settling->error, "width=%d: %s", (int)point->value[WIDTH], problem);
+    return request_settle_width(point->value[WIDTH], &settling->error);
 }
 
 static bool plan(const Point *point, const DeviceLimits *device, void *state, Error *why_not) {

@@ -98,9 +98,8 @@ static bool settle(Point *point, Settling *settling) {
     if (op_matrices((Op)point->value[OP]))
         point->value[WIDTH] = 16;
     Request request = {(Op)point->value[OP], (int)point->value[WIDTH]};
-    const char *problem = op_width_problem(OP_LOAD, request.width);
-    if (problem)
-        return FAIL(&settling->error, "width=%d: %s", request.width, problem);
+    if (!request_settle_width(request.width, &settling->error))
+        return false;
     return drawn ||
            request_from_index(&request, point->text[INDEX], point->text[ACTIVE], &settling->error);
 }

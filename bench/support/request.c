@@ -44,6 +44,11 @@ static AccessKind kind_of(Op op) {
     return op < OP_STMATRIX_X1 ? ACCESS_LDMATRIX : ACCESS_STMATRIX;
 }
 
+bool request_settle_width(int64_t width, Error *error) {
+    const char *problem = op_width_problem(OP_LOAD, width);
+    return !problem || FAIL(error, "width=%d: %s", (int)width, problem);
+}
+
 bool request_plan(RequestState *state, const DeviceLimits *device, Error *why_not) {
     const Request *request = &state->request;
     const char *problem = op_width_problem(request->op, request->width);

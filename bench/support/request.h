@@ -14,6 +14,8 @@ typedef struct {
 
 extern const Metric request_metrics[];
 
+// Refuses a width that no operation has; one that only this operation lacks is a skip.
+bool request_settle_width(int64_t width, Error *error);
 // `state->request` is set already.
 bool request_plan(RequestState *state, const DeviceLimits *device, Error *why_not);
 bool request_set_up(Trial *trial);

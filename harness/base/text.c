@@ -76,6 +76,18 @@ char *trim(char *string) {
     return string;
 }
 
+const char *take_line(char **rest) {
+    const char *line = strsep(rest, "\n");
+    return line && *line ? line : NULL;
+}
+
+size_t identifier_length(const char *text) {
+    size_t length = 0;
+    while (isalnum((unsigned char)text[length]) || text[length] == '_' || text[length] == '.')
+        length++;
+    return length;
+}
+
 int find_word(const char *const *words, const char *word) {
     for (int i = 0; words[i]; i++)
         if (strcasecmp(words[i], word) == 0)

@@ -25,6 +25,10 @@ void text_free(Text *text);
 char *format_string(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
 // Cuts white space off both ends, in place.
 char *trim(char *string);
+// Cuts the next line off `rest`, in place. NULL at the end or at an empty line.
+const char *take_line(char **rest);
+// Of the letters, digits, '_' and '.' that `text` starts with.
+size_t identifier_length(const char *text);
 
 // The place of `word` in a NULL-ended list, in any letter case, or -1.
 int find_word(const char *const *words, const char *word);

@@ -59,7 +59,7 @@ static ExitStatus compare(const Arguments *arguments, Error *error) {
     }
     Comparison comparison = compare_runs(&runs);
     char *rest = comparison.warnings.bytes;
-    for (const char *line = strsep(&rest, "\n"); line && *line; line = strsep(&rest, "\n"))
+    for (const char *line; (line = take_line(&rest));)
         say("warning: %s", line);
     Text out = {0};
     render_comparison(&out, &runs, &comparison, format,

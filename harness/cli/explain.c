@@ -78,7 +78,7 @@ static bool read_request(const Arguments *arguments, Request *request, Error *er
     const char *width = option_text(arguments, WIDTH);
     if (!option_required(arguments, OP, error))
         return false;
-    const bool matrix = find_word(op_names, option_text(arguments, OP)) >= OP_LDMATRIX_X1;
+    const bool matrix = names_matrix_op(option_text(arguments, OP));
     if ((!matrix && !option_required(arguments, WIDTH, error)) ||
         !request_start(request, option_text(arguments, OP), width ? width : "16", error))
         return false;

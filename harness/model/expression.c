@@ -122,13 +122,6 @@ static bool add_binary(Parser *parser, Operator operation, size_t left, size_t r
         parser, (Node){NODE_BINARY, type, operation, .operands = {left, right}, .place = place});
 }
 
-size_t identifier_length(const char *text) {
-    size_t length = 0;
-    while (isalnum((unsigned char)text[length]) || text[length] == '_' || text[length] == '.')
-        length++;
-    return length;
-}
-
 static bool parse_variable(Parser *parser) {
     static const char *const offered[] = {"only numbers", "lane, tid, threadIdx.x and numbers",
                                           "lane, tid, threadIdx.x, i and numbers"};

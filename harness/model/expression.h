@@ -27,4 +27,3 @@ void expression_blame(const Expression *expression, Error *error);
 
 // Adds `source` with every use of the identifier `name` replaced.
 void substitute(Text *out, const char *source, const char *name, const char *replacement);
-size_t identifier_length(const char *text);

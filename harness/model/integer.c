@@ -129,9 +129,7 @@ const char *integer_scan(const char **text, Wide *value, IntegerType *type) {
     errno = 0;
     *value = binary ? strtoull(start + 2, &end, 2) : strtoull(start, &end, 0);
     const bool overflowed = errno == ERANGE;
-    int length = 0;
-    while (isalnum((unsigned char)end[length]) || end[length] == '.' || end[length] == '_')
-        length++;
+    const int length = (int)identifier_length(end);
     char suffix[8];
     snprintf(suffix, sizeof suffix, "%.*s", length, end);
     if (find_word(suffixes, suffix) < 0)

@@ -6,6 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+bool names_matrix_op(const char *op) {
+    return find_word(op_names, op) >= OP_LDMATRIX_X1;
+}
+
 bool request_start(Request *request, const char *op, const char *width, Error *error) {
     int choice = 0;
     int64_t bytes = 0;

@@ -36,7 +36,7 @@ static bool parse_access(const Tile *tile, char *text, TileAccess *access, Error
     if (!text)
         return FAIL(error, "write it as OP[/BYTES]:ROW_EXPR,COL_EXPR, such as load:lane,i");
     const char *op = trim(strsep(&width, "/"));
-    const Word usual = format_size(strcasestr(op, "matrix") ? 16 : tile->element);
+    const Word usual = format_size(names_matrix_op(op) ? 16 : tile->element);
     Request request;
     if (!request_start(&request, op, width ? trim(width) : usual.text, error))
         return false;

@@ -62,7 +62,7 @@ static void add_label(Text *script, const Canvas *canvas, const char *text, size
 // Breaks at spaces. Returns the y below the last line.
 static int add_wrapped(Text *script, const Canvas *canvas, const char *text, double x, int y,
                        double pixels, int most_lines, const char *style) {
-    const size_t letters = (size_t)(pixels / canvas->letter);
+    const size_t letters = (size_t)(pixels / LETTER_PIXELS);
     for (int line = 1; *text; line++, y += LINE_PIXELS) {
         size_t length = strlen(text);
         const char *space =
@@ -109,7 +109,7 @@ static int add_header(Text *script, const Canvas *canvas, const Plot *plot) {
         const char *name = is_model ? "predicted" : plot->series.keys[i];
         const double pixels =
             SAMPLE_PIXELS +
-            canvas->letter * fmin((double)text_width(name), MAX_LEGEND_LETTERS) * 1.1;
+            LETTER_PIXELS * fmin((double)text_width(name), MAX_LEGEND_LETTERS) * 1.1;
         if (x > EDGE && x + pixels > canvas->width) {
             x = EDGE;
             y += LINE_PIXELS;
@@ -142,15 +142,14 @@ static int add_panel_title(Text *script, const Canvas *canvas, const Plot *plot,
 Canvas canvas_for(const Plot *plot, FigureSize size) {
     Canvas canvas = {.width = size == SIZE_PAGE ? PAGE_PIXELS : COLUMN_PIXELS,
                      .height = 1,
-                     .letter = 7,
                      .columns = 1,
                      .left = 62,
                      .right = 20,
                      .bottom = 48};
     const bool heat = plot->kind == FIGURE_HEAT_MAP;
     if (heat || plot->kind == FIGURE_BARS)
-        canvas.left = 20 + (int)(canvas.letter *
-                                 (double)longest_label(heat ? &plot->series : &plot->categories));
+        canvas.left =
+            20 + LETTER_PIXELS * (int)longest_label(heat ? &plot->series : &plot->categories);
     if (heat)
         canvas.right = 58;
     if (size == SIZE_PAGE && plot->panels.count > 1 && !(heat && plot->categories.count > 6))

@@ -7,10 +7,11 @@
 typedef enum { SIZE_PAGE, SIZE_COLUMN } FigureSize;
 
 enum { LINE_PIXELS = 16, MAX_LABEL_LETTERS = 28, MODEL_COLOUR = 0xc8c8c8 };
+// A letter's width, generously.
+enum { LETTER_PIXELS = 7 };
 
 typedef struct {
     int width, height;
-    double letter; // a letter's width, generously
     int columns;
     int header;                  // the title and legend
     int cell_width, cell_height; // a panel with its margins

@@ -99,19 +99,19 @@ static void add_value(Text *out, const Builder *builder, const Pick *pick, const
         text_add(out, "%s", table_text(pick->table, pick->row, name));
 }
 
-static size_t value_number(Index *index, const Builder *builder, const Pick *pick,
-                           const char *name) {
+static void gather_values(Index *index, const Builder *builder, const char *name) {
     Text value = {0};
-    add_value(&value, builder, pick, name);
-    const size_t number = index_add(index, text_string(&value));
+    for (size_t i = 0; i < builder->count; i++) {
+        text_clear(&value);
+        add_value(&value, builder, &builder->picks[i], name);
+        index_add(index, text_string(&value));
+    }
     text_free(&value);
-    return number;
 }
 
 static void list_values(Index *index, Builder *builder, const char *name) {
     sort_picks(builder, name);
-    for (size_t i = 0; i < builder->count; i++)
-        value_number(index, builder, &builder->picks[i], name);
+    gather_values(index, builder, name);
 }
 
 static size_t panel_of(Builder *builder, const Pick *pick) {
@@ -215,8 +215,7 @@ static bool fill_plot(Builder *builder) {
 
 static size_t distinct_values(const Builder *builder, const char *name) {
     Index values = {0};
-    for (size_t i = 0; i < builder->count; i++)
-        value_number(&values, builder, &builder->picks[i], name);
+    gather_values(&values, builder, name);
     const size_t count = values.count;
     index_free(&values);
     return count;

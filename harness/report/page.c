@@ -83,7 +83,7 @@ static void add_answer(Text *page, const Run *run, const Sheet *sheet) {
     text_add(page, "</small></h3>\n<ul>\n");
     add_findings(&lines, sheet);
     char *rest = lines.bytes;
-    for (const char *line = strsep(&rest, "\n"); line && *line; line = strsep(&rest, "\n"))
+    for (const char *line; (line = take_line(&rest));)
         add_element(page, "li", line);
     text_add(page, "</ul>\n");
     text_free(&lines);

@@ -77,7 +77,7 @@ static void add_row_labels(Drawing *drawing, const Index *labels) {
 
 static void set_heat_axes(Drawing *drawing) {
     const Index *columns = &drawing->plot->categories;
-    const double label_pixels = drawing->canvas.letter * (double)(longest_label(columns) + 1);
+    const double label_pixels = LETTER_PIXELS * (double)(longest_label(columns) + 1);
     size_t every = 1;
     while ((double)(every * (size_t)inner_width(&drawing->canvas)) / (double)columns->count <
            label_pixels)

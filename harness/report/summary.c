@@ -36,10 +36,12 @@ void add_findings(Text *lines, const Sheet *sheet) {
     for (size_t row = 0; !lines->length && row < table_rows(rows); row++)
         if (row_matches(rows, row, "status=skipped"))
             text_add(lines, "First skip: %s.\n", table_text(rows, row, "reason"));
+    if (lines->length)
+        return;
     // A sweep of the user's own may touch none of the benchmark's usual questions.
     const Metric *metric = sheet->benchmark->metrics;
     const Span span = metric_span(rows, metric->name, "status=ok");
-    if (!lines->length && span.count)
+    if (span.count)
         text_add(lines, "%s runs from %.4g to %.4g.\n", metric->name, span.least, span.most);
 }
 
@@ -91,7 +93,7 @@ size_t summarize_run(Text *out, const Run *run) {
             table_free(&ranking);
         }
         char *rest = lines.bytes;
-        for (const char *line = strsep(&rest, "\n"); line && *line; line = strsep(&rest, "\n"))
+        for (const char *line; (line = take_line(&rest));)
             text_add(out, "  %s\n", line);
         text_free(&lines);
     }
