@@ -4,28 +4,6 @@
 
 #include <stddef.h>
 
-const char *const op_names[] = {"load",        "store",       "add",         "inc",
-                                "ldmatrix.x1", "ldmatrix.x2", "ldmatrix.x4", "stmatrix.x1",
-                                "stmatrix.x2", "stmatrix.x4", NULL};
-
-int op_matrices(Op op) {
-    return op < OP_LDMATRIX_X1 ? 0 : 1 << (op - OP_LDMATRIX_X1) % 3;
-}
-
-int op_lanes(Op op) {
-    return op_matrices(op) ? 8 * op_matrices(op) : LANES;
-}
-
-const char *op_width_problem(Op op, int64_t width) {
-    if (!is_power_of_two(width) || width > 16)
-        return "an access is 1, 2, 4, 8 or 16 bytes wide";
-    if (op_matrices(op) && width != 16)
-        return "ldmatrix and stmatrix move rows of 16 bytes, so their width is 16";
-    if ((op == OP_ADD || op == OP_INC) && width != 4)
-        return "shared memory has a native atomic add only at width 4";
-    return NULL;
-}
-
 int unpaired_lane(const Request *request, int distance) {
     for (int lane = 0; lane < LANES; lane++) {
         const int32_t own = request->offsets[lane];
@@ -42,18 +20,17 @@ int bank_of(int32_t offset) {
 
 // Gives each lane of one group its turn, and returns how many there are. Accesses are aligned, so
 // two lanes that overlap start in the same word.
-static int take_turns(const Request *request, int first, int count, int *turns) {
+static int take_turns(const int32_t *offsets, int count, bool share_words, int *turns) {
     int32_t words[BANKS][LANES];
-    int taken[BANKS] = {0};
+    uint8_t taken[BANKS] = {0};
     int most = 0;
-    for (int lane = first; lane < first + count; lane++) {
+    for (int lane = 0; lane < count; lane++) {
         turns[lane] = INACTIVE;
-        if (request->offsets[lane] == INACTIVE)
+        if (offsets[lane] == INACTIVE)
             continue;
-        const int32_t word = request->offsets[lane] / BANK_BYTES;
-        const int bank = bank_of(request->offsets[lane]);
-        // Lanes share a word for free, unless each adds its own value to it.
-        int turn = request->op == OP_ADD ? taken[bank] : 0;
+        const int32_t word = offsets[lane] / BANK_BYTES;
+        const int bank = bank_of(offsets[lane]);
+        int turn = share_words ? 0 : taken[bank];
         while (turn < taken[bank] && words[bank][turn] != word)
             turn++;
         if (turn == taken[bank])
@@ -64,33 +41,76 @@ static int take_turns(const Request *request, int first, int count, int *turns) 
     return most;
 }
 
-Cost request_cost(const Request *request) {
-    const bool wide = request->width > BANK_BYTES;
-    Cost cost = {.group_lanes = wide ? BANKS * BANK_BYTES / request->width : LANES};
-    for (int distance = 1; distance <= 2 && !cost.pairing; distance++)
-        if (wide && request->op == OP_LOAD && unpaired_lane(request, distance) < 0)
-            cost.pairing = distance;
+static Cost form_groups(const Rule *rule, const Request *request) {
+    Cost cost = {.known = rule_covers(request->op),
+                 .group_lanes = rule_group_lanes(rule, request->op, request->width)};
+    if (rule_may_merge(rule, request->op, request->width))
+        for (int distance = 1; distance <= 2 && !cost.pairing; distance++)
+            if (unpaired_lane(request, distance) < 0)
+                cost.pairing = distance;
     if (cost.pairing)
         cost.group_lanes *= 2;
     cost.groups = op_lanes(request->op) / cost.group_lanes;
-    int lane_turns[LANES];
-    for (int group = 0; group < cost.groups; group++) {
-        const int turns =
-            take_turns(request, group * cost.group_lanes, cost.group_lanes, lane_turns);
-        cost.wavefronts += turns;
-        cost.conflicts += turns > 1 ? turns - 1 : 0;
-    }
-    cost.cycles = cost.wavefronts > cost.groups ? cost.wavefronts : cost.groups;
     return cost;
 }
 
-void request_schedule(const Request *request, int wavefronts[LANES]) {
-    const int group_lanes = request_cost(request).group_lanes;
+static int count_cycles(const Rule *rule, Op op, const Cost *cost) {
+    // A group with no active lane takes its turn all the same, except in a copy.
+    const int least = op_copies(op) ? 0 : cost->groups * rule_wavefronts_per_turn(op);
+    const int pace = rule_cycles_per_wavefront(rule, op);
+    return (int)max64(rule->min_cycles, pace * max64(cost->wavefronts, least));
+}
+
+// `sources` is NULL, or holds a second set of addresses that each group must also be served from.
+static Cost count_wavefronts(const Rule *rule, const Request *request, const int32_t *sources) {
+    Cost cost = form_groups(rule, request);
+    if (!cost.known)
+        return cost;
+    const bool share_words = rule_shares_words(rule, request->op);
+    const int per_turn = rule_wavefronts_per_turn(request->op);
+    int lane_turns[LANES];
+    for (int first = 0; first < cost.groups * cost.group_lanes; first += cost.group_lanes) {
+        int turns = take_turns(request->offsets + first, cost.group_lanes, share_words, lane_turns);
+        if (sources)
+            turns =
+                (int)max64(turns, take_turns(sources + first, cost.group_lanes, false, lane_turns));
+        cost.wavefronts += turns * per_turn;
+        cost.conflicts += turns > 1 ? (turns - 1) * per_turn : 0;
+    }
+    cost.cycles = count_cycles(rule, request->op, &cost);
+    return cost;
+}
+
+Cost predict_cost(const Rule *rule, const Request *request) {
+    return count_wavefronts(rule, request, NULL);
+}
+
+Cost predict_copy_cost(const Rule *rule, const Request *request, const int32_t sources[LANES]) {
+    int32_t active_sources[LANES];
+    for (int lane = 0; lane < LANES; lane++)
+        active_sources[lane] = request->offsets[lane] == INACTIVE ? INACTIVE : sources[lane];
+    return count_wavefronts(rule, request, active_sources);
+}
+
+void predict_turns(const Rule *rule, const Request *request, int turns[LANES]) {
+    const int group_lanes = form_groups(rule, request).group_lanes;
+    const bool share_words = rule_shares_words(rule, request->op);
     int earlier = 0;
     for (int first = 0; first < LANES; first += group_lanes) {
-        const int turns = take_turns(request, first, group_lanes, wavefronts);
+        const int taken =
+            take_turns(request->offsets + first, group_lanes, share_words, turns + first);
         for (int lane = first; lane < first + group_lanes; lane++)
-            wavefronts[lane] += wavefronts[lane] == INACTIVE ? 0 : earlier;
-        earlier += turns;
+            turns[lane] += turns[lane] == INACTIVE ? 0 : earlier;
+        earlier += taken;
     }
+}
+
+Cost request_cost(const Request *request) {
+    const Rule rule = rule_for_arch(DEFAULT_RULE_ARCH);
+    return predict_cost(&rule, request);
+}
+
+void request_schedule(const Request *request, int wavefronts[LANES]) {
+    const Rule rule = rule_for_arch(DEFAULT_RULE_ARCH);
+    predict_turns(&rule, request, wavefronts);
 }

@@ -4,8 +4,15 @@
 #include "harness/base/text.h"
 #include "harness/model/banks.h"
 
-// A sentence a line.
+// A sentence per line. Where the rule does not cover the operation, it says so.
+void add_cost_reasons(Text *out, const Rule *rule, const Request *request);
+// One line that names the rule and says what it rests on.
+void add_rule_note(Text *out, const Rule *rule);
+// A row for each turn and a column for each bank.
+void draw_lanes_in_text(Text *out, const Rule *rule, const Request *request, bool colour);
+void draw_lanes_as_svg(Text *out, const Rule *rule, const Request *request);
+
+// Under sm_90's rule.
 void add_reasons(Text *out, const Request *request);
-// A row for each wavefront and a column for each bank.
 void draw_in_text(Text *out, const Request *request, bool colour);
 void draw_as_svg(Text *out, const Request *request);
