@@ -7,41 +7,65 @@ option(SMEMBENCH_WITH_CUPTI "Read hardware counters if the toolkit has the range
 option(SMEMBENCH_WITH_HWLOC "Bind the worker near its GPU if hwloc is found" ON)
 set(CMAKE_BUILD_TYPE Release CACHE STRING "Kind of build")
 
-project(smembench VERSION 0.1.0 LANGUAGES C
+project(smembench VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Microbenchmarks for CUDA shared memory")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-include(cmake/Cuda.cmake)
+if(NOT DEFINED SMEMBENCH_WITH_CUDA)
+  find_package(CUDAToolkit 12 QUIET)
+endif()
+option(SMEMBENCH_WITH_CUDA "Build what measures; without it, every command that needs no GPU" ${CUDAToolkit_FOUND})
+if(SMEMBENCH_WITH_CUDA)
+  include(cmake/Cuda.cmake)
+endif()
 include(cmake/Modules.cmake)
 
 # A module can include only its own headers and those of the modules named after USES.
 add_module(base harness/base USES m)
-add_module(core harness/core USES base)
-add_module(model harness/model USES base cuda_headers)
-add_module(store harness/store USES core)
-add_module(measure harness/measure USES core cuda_headers ${CMAKE_DL_LIBS}
-           EXCEPT profiler.c profiler_absent.c)
-add_module(sweep harness/sweep USES measure store)
-add_module(report harness/report USES store)
-add_module(cli harness/cli USES sweep report model)
-add_module(bench bench USES measure store model kernel_headers EXCEPT main.c)
-add_device_code(kernels kernels)
-add_device_code(gate harness/measure)
-include(cmake/Optional.cmake)
+add_module(model harness/model USES base)
+add_module(results harness/results USES base)
+add_module(sweep harness/sweep USES results EXCEPT worker_absent.c)
+add_module(report harness/report USES results model)
+add_module(cli harness/cli OBJECT USES sweep report model)
+include(cmake/Benchmarks.cmake)
+
+# `backend` is what measures, and `device_code` all that nvcc compiles for it.
+add_library(device_code INTERFACE)
+if(SMEMBENCH_WITH_CUDA)
+  add_module(backend harness/gpu OBJECT USES sweep cuda_headers ${CMAKE_DL_LIBS}
+             EXCEPT profiler.c profiler_absent.c)
+  add_device_code(kernels kernels)
+  add_device_code(gate harness/gpu)
+  include(cmake/Optional.cmake)
+  add_runners(backend)
+  target_link_libraries(device_code INTERFACE $<TARGET_OBJECTS:kernels> $<TARGET_OBJECTS:gate>
+                        $<TARGET_OBJECTS:profiler> CUDA::cudart_static stdc++)
+else()
+  add_library(backend OBJECT harness/sweep/worker_absent.c)
+  target_link_libraries(backend PUBLIC sweep)
+endif()
 include(cmake/BuildInfo.cmake)
 
 add_executable(smembench bench/main.c)
-target_link_libraries(smembench PRIVATE bench cli profiler kernels gate CUDA::cudart_static)
-
-include(cmake/Install.cmake)
+target_link_libraries(smembench PRIVATE catalog cli backend device_code)
 
 if(SMEMBENCH_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
 
-# For scripts/gpu-test.sh. It needs no test library, as GPU machines often cannot install one.
-add_executable(smembench-gpu-check EXCLUDE_FROM_ALL tests/gpu/check.c tests/gpu/mishap.c
-               tests/gpu/mishap_kernel.cu)
-expose_headers(smembench-gpu-check PRIVATE tests/gpu)
-target_link_libraries(smembench-gpu-check PRIVATE bench cli profiler kernels gate
-                      CUDA::cudart_static)
+if(SMEMBENCH_WITH_CUDA)
+  # For scripts/gpu-test.sh. It needs no test library, as GPU machines often cannot install one.
+  add_executable(smembench-gpu-check EXCLUDE_FROM_ALL tests/gpu/check.c tests/gpu/mishap.c
+                 tests/gpu/mishap_kernel.cu)
+  expose_headers(smembench-gpu-check PRIVATE tests/gpu)
+  target_link_libraries(smembench-gpu-check PRIVATE catalog cli backend device_code)
+endif()
+
+# Parts with targets and install rules of their own.
+include(GNUInstallDirs)
+file(GLOB parts CONFIGURE_DEPENDS cmake/parts/*.cmake)
+foreach(part IN LISTS parts)
+  include("${part}")
+endforeach()
+
+include(cmake/Install.cmake)

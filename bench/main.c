@@ -1,6 +1,6 @@
-#include "bench/benchmarks.h"
+#include "bench/catalog.h"
 #include "harness/cli/command.h"
 
 int main(int argc, char **argv) {
-    return cli_main(benchmarks, argc, argv);
+    return cli_main(built_in_benchmarks(), argc, argv);
 }

@@ -12,10 +12,14 @@ string(SUBSTRING "${hash}" 0 16 hash)
 
 list(TRANSFORM architectures PREPEND sm_ OUTPUT_VARIABLE built_for)
 list(JOIN built_for " " built_for)
+set(toolkit none)
+if(SMEMBENCH_WITH_CUDA)
+  set(toolkit "CUDA ${CMAKE_CUDA_COMPILER_VERSION}")
+endif()
 file(CONFIGURE OUTPUT build_info.c CONTENT [[
 const char build_version[] = "@PROJECT_VERSION@";
 const char build_kernels_hash[] = "0x@hash@";
-const char build_toolkit[] = "CUDA @CMAKE_CUDA_COMPILER_VERSION@";
+const char build_toolkit[] = "@toolkit@";
 const char build_architectures[] = "@built_for@";
 ]])
 target_sources(sweep PRIVATE "${PROJECT_BINARY_DIR}/build_info.c")

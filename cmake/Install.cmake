@@ -1,7 +1,5 @@
 # cmake --install, and CPack's .deb and tarball.
 
-include(GNUInstallDirs)
-
 add_custom_command(OUTPUT smembench.1 DEPENDS smembench scripts/man-page.sh VERBATIM
                    COMMAND "${PROJECT_SOURCE_DIR}/scripts/man-page.sh" $<TARGET_FILE:smembench> smembench.1)
 add_custom_target(man_page ALL DEPENDS smembench.1)

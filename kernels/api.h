@@ -1,14 +1,16 @@
 // Shared by the kernels' C headers. A *_launch function only queues work on the default stream.
 #pragma once
 
-#include <cuda_runtime_api.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __CUDACC__
 #define KERNEL_API extern "C"
 #define HOST_AND_DEVICE static inline __host__ __device__
 #else
+// Declared as CUDA does it, so that a spec can name a kernel's enums where there is no toolkit.
+typedef enum cudaError cudaError_t;
 #define KERNEL_API
 #define HOST_AND_DEVICE static inline
 #endif

@@ -56,8 +56,8 @@ static __global__ void pitfall_bins(const PitfallJob job) {
 
 static __global__ void pitfall_heap(const PitfallJob job) {
     void *memory = job.fixed
-                       ? static_cast<char *>(job.pool) + threadIdx.x * PITFALL_HEAP_BYTES_A_THREAD
-                       : malloc(PITFALL_HEAP_BYTES_A_THREAD);
+                       ? static_cast<char *>(job.pool) + threadIdx.x * PITFALL_HEAP_BYTES_PER_THREAD
+                       : malloc(PITFALL_HEAP_BYTES_PER_THREAD);
     volatile uint32_t *word = static_cast<uint32_t *>(memory);
     *word = job.in[threadIdx.x];
     job.out[mirror()] = *word;

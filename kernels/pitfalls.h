@@ -22,7 +22,7 @@ enum {
     PITFALL_ITEMS = 100,   // fewer than threads, so that some have none
     PITFALL_COUNTS = 4096, // of each half-precision counter
     PITFALL_OPT_IN_BYTES = 64 << 10,
-    PITFALL_HEAP_BYTES_A_THREAD = 1 << 20,
+    PITFALL_HEAP_BYTES_PER_THREAD = 1 << 20,
 };
 
 // One block. Done right, output t is input PITFALL_THREADS - 1 - t, but for two:
@@ -33,7 +33,7 @@ typedef struct {
     bool fixed;
     const uint32_t *in;
     uint32_t *out;
-    void *pool; // PITFALL_HEAP_BYTES_A_THREAD a thread, for the fixed PITFALL_EMPTY_HEAP
+    void *pool; // PITFALL_HEAP_BYTES_PER_THREAD a thread, for the fixed PITFALL_EMPTY_HEAP
 } PitfallJob;
 
 KERNEL_API cudaError_t pitfall_launch(const PitfallJob *job);

@@ -58,9 +58,9 @@ static __global__ __launch_bounds__(SCATTER_THREADS) void scatter(const ScatterJ
         __syncthreads();
     }
     // No thread returns early: one with nothing to add must still clear, wait and merge.
-    uint32_t item = blockIdx.x * SCATTER_THREADS * job.items_a_thread + threadIdx.x;
+    uint32_t item = blockIdx.x * SCATTER_THREADS * job.items_per_thread + threadIdx.x;
 #pragma unroll 1
-    for (int i = 0; i < job.items_a_thread; i++, item += SCATTER_THREADS) {
+    for (int i = 0; i < job.items_per_thread; i++, item += SCATTER_THREADS) {
         const uint32_t group = item < job.items ? job.group_of[item] : SCATTER_FILTERED;
         T values[SCATTER_MAX_FIELDS] = {};
 #pragma unroll
@@ -106,7 +106,7 @@ cudaError_t scatter_fill_launch(const ScatterJob *job, uint32_t seed) {
 
 cudaError_t scatter_launch(const ScatterJob *job) {
     const int bytes = scatter_total_bytes(job);
-    const int per_block = SCATTER_THREADS * job->items_a_thread;
+    const int per_block = SCATTER_THREADS * job->items_per_thread;
     const Shape shape = {static_cast<int>(job->items + per_block - 1) / per_block, SCATTER_THREADS,
                          scatter_uses_shared(job->strategy) ? bytes : 0};
     const cudaError_t status = cudaMemsetAsync(job->totals, 0, bytes);

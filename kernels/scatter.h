@@ -12,7 +12,7 @@ typedef struct {
     ScatterStrategy strategy;
     int value_bytes, fields;
     uint32_t groups, items;
-    int items_a_thread;
+    int items_per_thread;
     const uint32_t *group_of; // or SCATTER_FILTERED
     void *values;             // field by field
     void *totals;             // each field's sums, then the counts

@@ -8,7 +8,7 @@ __device__ inline uint32_t shared_address(const void *pointer) {
     return static_cast<uint32_t>(__cvta_generic_to_shared(pointer));
 }
 
-// Words that a narrower access does not fill are 0.
+// Tokens that a narrower access does not fill are 0.
 template <int Bytes> __device__ inline uint4 shared_load(uint32_t address) {
     uint4 v = {};
     if constexpr (Bytes == 1)

@@ -3,7 +3,7 @@
 
 constexpr int STAGED_WORDS = STAGING_TILE_WORDS + STAGING_MAX_REUSE;
 constexpr int STAGED_VECTORS = STAGED_WORDS / 4;
-constexpr int VECTORS_A_THREAD = (STAGED_VECTORS + STAGING_THREADS - 1) / STAGING_THREADS;
+constexpr int VECTORS_PER_THREAD = (STAGED_VECTORS + STAGING_THREADS - 1) / STAGING_THREADS;
 
 static __device__ __forceinline__ uint32_t stencil(const uint32_t *tile, int reuse) {
     uint32_t total = 0;
@@ -19,13 +19,13 @@ static __device__ __forceinline__ uint32_t stencil(const uint32_t *tile, int reu
 }
 
 static __device__ void fill_with_loads(uint4 *tile, const uint4 *source) {
-    uint4 held[VECTORS_A_THREAD] = {};
+    uint4 held[VECTORS_PER_THREAD] = {};
 #pragma unroll
-    for (int i = 0; i < VECTORS_A_THREAD; i++)
+    for (int i = 0; i < VECTORS_PER_THREAD; i++)
         if (const int at = threadIdx.x + i * STAGING_THREADS; at < STAGED_VECTORS)
             held[i] = source[at];
 #pragma unroll
-    for (int i = 0; i < VECTORS_A_THREAD; i++)
+    for (int i = 0; i < VECTORS_PER_THREAD; i++)
         if (const int at = threadIdx.x + i * STAGING_THREADS; at < STAGED_VECTORS)
             tile[at] = held[i];
     __syncthreads();
@@ -35,7 +35,7 @@ static __device__ void fill_with_cp_async([[maybe_unused]] uint4 *tile,
                                           [[maybe_unused]] const uint4 *source) {
 #if __CUDA_ARCH__ >= 800
 #pragma unroll
-    for (int i = 0; i < VECTORS_A_THREAD; i++)
+    for (int i = 0; i < VECTORS_PER_THREAD; i++)
         if (const int at = threadIdx.x + i * STAGING_THREADS; at < STAGED_VECTORS)
             asm volatile(
                 "cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared_address(tile + at)),

@@ -89,7 +89,7 @@ static __global__ __launch_bounds__(STORAGE_THREADS) void storage_table(const St
 static __device__ uint32_t sum_of_mirror(const uint32_t (*buffer)[PHASE_THREADS]) {
     uint32_t sum = 0;
 #pragma unroll
-    for (int row = 0; row < PHASE_WORDS_A_THREAD; row++)
+    for (int row = 0; row < PHASE_WORDS_PER_THREAD; row++)
         sum += buffer[row][PHASE_THREADS - 1 - threadIdx.x];
     return sum;
 }
@@ -97,16 +97,16 @@ static __device__ uint32_t sum_of_mirror(const uint32_t (*buffer)[PHASE_THREADS]
 // Reusing the buffer halves the shared memory, and takes one more barrier.
 template <bool Reused>
 static __global__ __launch_bounds__(PHASE_THREADS) void storage_phases(const StorageJob job) {
-    __shared__ uint32_t buffers[Reused ? 1 : 2][PHASE_WORDS_A_THREAD][PHASE_THREADS];
+    __shared__ uint32_t buffers[Reused ? 1 : 2][PHASE_WORDS_PER_THREAD][PHASE_THREADS];
 #pragma unroll
-    for (int row = 0; row < PHASE_WORDS_A_THREAD; row++)
+    for (int row = 0; row < PHASE_WORDS_PER_THREAD; row++)
         buffers[0][row][threadIdx.x] = __ldcg(job.memory + row * PHASE_THREADS + threadIdx.x);
     __syncthreads();
     const uint32_t sum = sum_of_mirror(buffers[0]);
     if (Reused)
         __syncthreads();
 #pragma unroll
-    for (int row = 0; row < PHASE_WORDS_A_THREAD; row++)
+    for (int row = 0; row < PHASE_WORDS_PER_THREAD; row++)
         buffers[!Reused][row][threadIdx.x] = sum + row;
     __syncthreads();
     job.out[thread_in_grid()] = sum_of_mirror(buffers[!Reused]);

@@ -27,8 +27,8 @@ enum {
 };
 enum {
     PHASE_THREADS = 128,
-    PHASE_WORDS_A_THREAD = 32,
-    PHASE_WORDS = PHASE_THREADS * PHASE_WORDS_A_THREAD
+    PHASE_WORDS_PER_THREAD = 32,
+    PHASE_WORDS = PHASE_THREADS * PHASE_WORDS_PER_THREAD
 };
 
 // Arrays: word i of thread t starts as seeded_word(ARRAY_WORDS * t + i, seed), and each round turns
@@ -46,7 +46,7 @@ typedef struct {
     uint32_t zero; // 0, which the compiler cannot know
     int blocks, rounds;
     uint32_t *memory; // the arrays, table or words, where they are in global or mapped memory
-    cudaTextureObject_t texture;
+    unsigned long long texture; // a cudaTextureObject_t
     uint32_t *out;
     uint64_t *clocks;
 } StorageJob;

@@ -3,7 +3,7 @@
 
 constexpr int TILE = 64;
 constexpr int THREADS = 512;
-constexpr int ROWS_A_STEP = THREADS / TILE;
+constexpr int ROWS_PER_STEP = THREADS / TILE;
 
 // A column of the plain tile lies in one bank. Padding shifts each row by a word or an element;
 // the swizzle does as much with an XOR and no extra memory.
@@ -25,29 +25,29 @@ static __global__ __launch_bounds__(THREADS) void transpose(const TransposeJob j
     const uint32_t first_row = blockIdx.x * TILE, first_col = blockIdx.y * TILE;
     const int x = threadIdx.x % TILE, y = threadIdx.x / TILE;
     // All loads are issued before the first is used.
-    T held[TILE / ROWS_A_STEP];
+    T held[TILE / ROWS_PER_STEP];
 #pragma unroll
-    for (int i = 0; i < TILE / ROWS_A_STEP; i++) {
-        const uint32_t row = first_row + y + i * ROWS_A_STEP, col = first_col + x;
+    for (int i = 0; i < TILE / ROWS_PER_STEP; i++) {
+        const uint32_t row = first_row + y + i * ROWS_PER_STEP, col = first_col + x;
         held[i] = row < job.rows && col < job.cols ? in[row * job.cols + col] : T{};
     }
     if constexpr (Variant == TRANSPOSE_NAIVE) {
 #pragma unroll
-        for (int i = 0; i < TILE / ROWS_A_STEP; i++) {
-            const uint32_t row = first_row + y + i * ROWS_A_STEP, col = first_col + x;
+        for (int i = 0; i < TILE / ROWS_PER_STEP; i++) {
+            const uint32_t row = first_row + y + i * ROWS_PER_STEP, col = first_col + x;
             if (row < job.rows && col < job.cols)
                 out[col * job.rows + row] = held[i];
         }
     } else {
         __shared__ Tile<T, Variant> tile;
 #pragma unroll
-        for (int i = 0; i < TILE / ROWS_A_STEP; i++)
-            tile.at(y + i * ROWS_A_STEP, x) = held[i];
+        for (int i = 0; i < TILE / ROWS_PER_STEP; i++)
+            tile.at(y + i * ROWS_PER_STEP, x) = held[i];
         __syncthreads();
 #pragma unroll
-        for (int i = 0; i < TILE / ROWS_A_STEP; i++) {
-            const uint32_t row = first_row + x, col = first_col + y + i * ROWS_A_STEP;
-            const T element = tile.at(x, y + i * ROWS_A_STEP);
+        for (int i = 0; i < TILE / ROWS_PER_STEP; i++) {
+            const uint32_t row = first_row + x, col = first_col + y + i * ROWS_PER_STEP;
+            const T element = tile.at(x, y + i * ROWS_PER_STEP);
             if (row < job.rows && col < job.cols)
                 out[col * job.rows + row] = element;
         }

@@ -14,4 +14,9 @@ fi
 configure build
 compile build all smembench-gpu-check
 build/smembench doctor
-exec tests/gpu/gpu_test.sh "$root/build"
+status=0
+for suite in tests/gpu/*_test.sh; do
+    say "$suite"
+    "$suite" "$root/build" || status=1
+done
+exit $status

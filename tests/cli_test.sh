@@ -70,7 +70,7 @@ test_sweep_files_survive_windows() {
 
 test_the_example_sweeps_are_valid() {
     local file
-    for file in "$project"/scripts/sweeps/*.sweep "$project"/tests/gpu/*.sweep; do
+    for file in "$project"/scripts/sweeps/*.sweep "$project"/bench/*/*.sweep; do
         expect 0 "$program" run --dry-run --sweep "$file"
     done
 }

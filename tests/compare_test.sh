@@ -4,7 +4,7 @@ set -u
 # shellcheck source=tests/helpers.sh
 source "$(dirname "$0")/helpers.sh"
 program=$1
-h100=$project/results/h100 h200=$project/results/h200
+h100=$project/tests/data/format1/h100 h200=$project/tests/data/format1/h200
 
 # copy FOLDER BENCHMARK...
 copy() {
@@ -67,8 +67,8 @@ test_differences_of_build_are_warned_of() {
     contains err 'kernel sources differ'
     contains err 'banks is not compared'
     lacks out banks
-    sed -i 's/^format,.*/format,2/' other/run.csv
-    refuses 'is in format 2' "$program" compare base other
+    sed -i 's/^format,.*/format,3/' other/run.csv
+    refuses 'is in format 3' "$program" compare base other
     refuses 'has no run.csv' "$program" compare base absent
 }
 

@@ -14,7 +14,7 @@ test_run_exits_3_and_leaves_nothing() {
 
 test_doctor_still_describes_the_build() {
     expect 3 "$program" doctor --format csv
-    contains out 'toolkit,CUDA 1'
+    grep -qE '^toolkit,(CUDA 1|none)' out
     contains out 'gpu,'
 }
 

@@ -4,7 +4,7 @@ set -u
 # shellcheck source=tests/helpers.sh
 source "$(dirname "$0")/helpers.sh"
 program=$1
-h100=$project/results/h100 h200=$project/results/h200
+h100=$project/tests/data/format1/h100 h200=$project/tests/data/format1/h200
 
 small_run() {
     mkdir -p "$1"

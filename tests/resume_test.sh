@@ -99,7 +99,7 @@ test_results_are_never_overwritten_or_mixed() {
     refuses 'another sweep' "$program" run fates number=1,2 --seed 2 -o run --resume
     STANDIN_NAME=Other refuses 'measured on Stand-in' "$program" run fates number=1,2 -o run --resume
     diff -r before run
-    sed -i 's/^kernels_hash,.*/kernels_hash,0x1/' run/run.csv
+    sed -i 's/^hash.fates,.*/kernels_hash,0x1/' run/run.csv
     refuses 'another build' "$program" run fates number=1,2 -o run --resume
 }
 

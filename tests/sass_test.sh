@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
-# Arguments: the program, the printer of the atomics' claims, and the object of collapsed.cu.
+# Arguments: the program and the object of collapsed.cu.
 set -u
 # shellcheck source=tests/helpers.sh
 source "$(dirname "$0")/helpers.sh"
-program=$1 atomics_claims=$2 broken=$3
+program=$1 broken=$2
 check=$project/scripts/sass-check.sh
 
 test_every_kernel_holds_its_claims() {
-    "$check" "$program" "$project/scripts/sass/claims.sh" "$atomics_claims"
+    "$check" "$program" "$project/scripts/sass/claims.sh"
 }
 
 claims() {

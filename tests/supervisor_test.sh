@@ -11,7 +11,7 @@ test_a_run_has_the_documented_shape() {
     equal "$(head -n 2 run/fates.csv)" 'benchmark,gpu,arch,number,fate,status,reason,samples,time_us,time_us_lo,time_us_hi,sm_mhz,flags,rate,counted,rate_margin
 fates,Stand-in,sm_90,3,fine,ok,,7,100,100,100,1000,,10,3,0'
     equal "$(wc -l <run/fates.samples.csv)" 15
-    equal "$(info run format) $(info run seed) $(info run counters) $(info run complete) $(info run driver)" '1 9 yes yes NVIDIA 1.2.3'
+    equal "$(info run format) $(info run seed) $(info run counters) $(info run complete) $(info run driver)" '2 9 yes yes NVIDIA 1.2.3'
     equal "$(info run label)" "\"'=a, \"\"b\"\"\""
     [[ $(info run seconds.fates) && $(info run kernels_hash) == 0x* ]]
     equal "$(cd run && shopt -s dotglob && echo *)" 'fates.csv fates.samples.csv run.csv'

@@ -2,7 +2,9 @@
 
 #include "harness/base/random.h"
 
-const char *const distribution_names[] = {"uniform", "zipf", "constant", "onebank", "sorted", NULL};
+const char *const distribution_names[] = {
+    [DATA_UNIFORM] = "uniform", [DATA_ZIPF] = "zipf",     [DATA_CONSTANT] = "constant",
+    [DATA_ONEBANK] = "onebank", [DATA_SORTED] = "sorted", NULL};
 
 // Deals each bin its quota and shuffles, which is several times quicker than a search for each key.
 static void draw_zipf(uint32_t bins, Random *random, uint32_t *keys, size_t count) {

@@ -1,91 +1,124 @@
 #include "harness/base/encoding.h"
 
+#include <errno.h>
+#include <iconv.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum { NO_BREAK_SPACE = 0xa0, ZERO_WIDTH_SPACE = 0x200b, BYTE_ORDER_MARK = 0xfeff };
-enum { REPLACEMENT = 0xfffd };
+#define REPLACEMENT "\ufffd"
 
-static bool is_surrogate(uint32_t code) {
-    return code >= 0xd800 && code < 0xe000;
+typedef struct {
+    const char *name, *mark;
+    size_t mark_bytes, unit_bytes;
+} Encoding;
+
+static const Encoding utf8 = {.name = "UTF-8", .mark = "", .unit_bytes = 1};
+
+static const Encoding *marked_encoding(const char *bytes, size_t length) {
+    static const Encoding marked[] = {
+        {.name = "UTF-32LE", .mark = "\xff\xfe\0\0", .mark_bytes = 4, .unit_bytes = 4},
+        {.name = "UTF-32BE", .mark = "\0\0\xfe\xff", .mark_bytes = 4, .unit_bytes = 4},
+        {.name = "UTF-16LE", .mark = "\xff\xfe", .mark_bytes = 2, .unit_bytes = 2},
+        {.name = "UTF-16BE", .mark = "\xfe\xff", .mark_bytes = 2, .unit_bytes = 2},
+    };
+    for (const Encoding *encoding = marked; encoding < marked + COUNT_OF(marked); encoding++)
+        if (length >= encoding->mark_bytes &&
+            memcmp(bytes, encoding->mark, encoding->mark_bytes) == 0)
+            return encoding;
+    return &utf8;
 }
 
-static void add_code_point(Text *text, uint32_t code) {
-    static const unsigned char lead[] = {0, 0xc0, 0xe0, 0xf0};
-    const int extra = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    char bytes[4] = {(char)(lead[extra] | code >> (6 * extra))};
-    for (int i = 1; i <= extra; i++)
-        bytes[i] = (char)(0x80 | ((code >> (6 * (extra - i))) & 0x3f));
-    text_add_bytes(text, bytes, (size_t)extra + 1);
-}
-
-// Returns the bytes used. A byte that is not UTF-8 is taken as Windows-1252.
-static size_t next_utf8(const unsigned char *bytes, size_t left, uint32_t *code) {
-    static const uint32_t smallest[] = {0, 0x80, 0x800, 0x10000};
-    static const uint16_t windows[32] = {
-        0x20ac, 0xfffd, 0x201a, 0x0192, 0x201e, 0x2026, 0x2020, 0x2021, 0x02c6, 0x2030, 0x0160,
-        0x2039, 0x0152, 0xfffd, 0x017d, 0xfffd, 0xfffd, 0x2018, 0x2019, 0x201c, 0x201d, 0x2022,
-        0x2013, 0x2014, 0x02dc, 0x2122, 0x0161, 0x203a, 0x0153, 0xfffd, 0x017e, 0x0178};
-    const unsigned first = bytes[0];
-    const size_t extra = (size_t)(first >= 0xc0) + (first >= 0xe0) + (first >= 0xf0);
-    bool valid = extra > 0 && extra < left && first < 0xf8;
-    *code = first & (0x3fU >> extra);
-    for (size_t i = 1; valid && i <= extra; i++) {
-        valid = (bytes[i] & 0xc0) == 0x80;
-        *code = *code << 6 | (bytes[i] & 0x3f);
+static bool convert(const Encoding *encoding, const char *bytes, size_t length, Text *text,
+                    Error *error) {
+    iconv_t converter = iconv_open(utf8.name, encoding->name);
+    if ((intptr_t)converter == -1)
+        return FAIL(error, "cannot convert from %s: %s", encoding->name, strerror(errno));
+    char *input = (char *)bytes;
+    text_add_bytes(text, "", 0);
+    while (length) {
+        char chunk[4096];
+        char *output = chunk;
+        size_t room = sizeof chunk;
+        const bool stray =
+            iconv(converter, &input, &length, &output, &room) == (size_t)-1 && errno != E2BIG;
+        text_add_bytes(text, chunk, sizeof chunk - room);
+        if (stray) {
+            const size_t skipped = length < encoding->unit_bytes ? length : encoding->unit_bytes;
+            text_add(text, REPLACEMENT);
+            input += skipped;
+            length -= skipped;
+        }
     }
-    if (valid && *code >= smallest[extra] && *code <= 0x10ffff && !is_surrogate(*code))
-        return extra + 1;
-    *code = first >= 0x80 && first < 0xa0 ? windows[first - 0x80] : first;
-    return 1;
+    return iconv_close(converter) == 0 || FAIL(error, "%s", strerror(errno));
 }
 
-static size_t next_utf16(const unsigned char *bytes, size_t left, int high, uint32_t *code) {
-    *code = left < 2 ? REPLACEMENT : (uint32_t)bytes[high] << 8 | bytes[1 - high];
-    if (!is_surrogate(*code))
-        return 2;
-    const uint32_t low = left < 4 ? 0 : (uint32_t)bytes[2 + high] << 8 | bytes[3 - high];
-    const bool paired = *code < 0xdc00 && low >= 0xdc00 && low < 0xe000;
-    *code = paired ? 0x10000 + ((*code & 0x3ff) << 10 | (low & 0x3ff)) : REPLACEMENT;
-    return paired ? 4 : 2;
-}
-
-// Which byte of a UTF-16 unit is the high one, or -1 for other encodings.
-static int utf16_high_byte(const unsigned char *bytes, size_t length) {
-    if (length < 2)
-        return -1;
-    if ((bytes[0] == 0xff && bytes[1] == 0xfe) || (bytes[0] && !bytes[1]))
-        return 1;
-    return (bytes[0] == 0xfe && bytes[1] == 0xff) || (!bytes[0] && bytes[1]) ? 0 : -1;
+// What editors and spreadsheets put in without showing it, and what it stands for.
+static void add_plain(Text *text, const char *at) {
+    static const struct {
+        const char *from, *to;
+    } changes[] = {{"\r\n", "\n"}, {"\r", "\n"}, {"\u00a0", " "}, {"\ufeff", ""}, {"\u200b", ""}};
+    text_add_bytes(text, "", 0);
+    while (*at) {
+        size_t length = strcspn(at, "\r\xc2\xe2\xef");
+        size_t i = length ? COUNT_OF(changes) : 0;
+        while (i < COUNT_OF(changes) && strncmp(at, changes[i].from, strlen(changes[i].from)) != 0)
+            i++;
+        if (i < COUNT_OF(changes)) {
+            text_add(text, "%s", changes[i].to);
+            length = strlen(changes[i].from);
+        } else {
+            length += !length;
+            text_add_bytes(text, at, length);
+        }
+        at += length;
+    }
 }
 
 bool decode_text(const char *bytes, size_t length, Text *text, Error *error) {
-    const unsigned char *input = (const unsigned char *)bytes;
-    const int high = utf16_high_byte(input, length);
-    uint32_t previous = 0;
-    text_add_bytes(text, "", 0);
-    for (size_t at = 0; at < length;) {
-        uint32_t code = 0;
-        at += high < 0 ? next_utf8(input + at, length - at, &code)
-                       : next_utf16(input + at, length - at, high, &code);
-        if (code == 0)
-            return FAIL(error, "it holds binary data, not text");
-        const bool old_end_mark = code == 0x1a && at >= length;
-        const bool unseen = code == BYTE_ORDER_MARK || code == ZERO_WIDTH_SPACE || old_end_mark;
-        if (code == '\r')
-            add_code_point(text, '\n');
-        else if (!unseen && !(code == '\n' && previous == '\r'))
-            add_code_point(text, code == NO_BREAK_SPACE ? ' ' : code);
-        previous = code;
-    }
-    return true;
+    enum { DOS_END_OF_FILE = 0x1a };
+    Text converted = {0};
+    const bool ok = convert(marked_encoding(bytes, length), bytes, length, &converted, error) &&
+                    (strlen(converted.bytes) == converted.length ||
+                     FAIL(error, "it holds binary data, or UTF-16 with no byte-order mark; save "
+                                 "it as UTF-8"));
+    if (ok && converted.length && converted.bytes[converted.length - 1] == DOS_END_OF_FILE)
+        converted.bytes[converted.length - 1] = '\0';
+    if (ok)
+        add_plain(text, converted.bytes);
+    text_free(&converted);
+    return ok;
+}
+
+// The bytes of the character at `at` if terminals or XML would not take it as text, else 0.
+static size_t unprintable_bytes(const unsigned char *at) {
+    if (at[0] < ' ' || at[0] == 0x7f)
+        return 1;
+    if (at[0] == 0xc2 && at[1] < 0xa0)
+        return 2;
+    const bool beyond_unicode = at[0] > 0xf4 || (at[0] == 0xf4 && at[1] >= 0x90);
+    if (!beyond_unicode && !(at[0] == 0xef && at[1] == 0xbf && at[2] >= 0xbe))
+        return 0;
+    size_t length = 1;
+    while ((at[length] & 0xc0) == 0x80)
+        length++;
+    return length;
 }
 
 void text_add_printable(Text *text, const char *string) {
-    const size_t length = strlen(string);
-    for (size_t at = 0; at < length;) {
-        uint32_t code = 0;
-        at += next_utf8((const unsigned char *)string + at, length - at, &code);
-        const bool control = code < ' ' || (code >= 0x7f && code < 0xa0) || (code | 1) == 0xffff;
-        add_code_point(text, control ? ' ' : code);
+    size_t plain = 0;
+    while (string[plain] >= ' ' && string[plain] <= '~')
+        plain++;
+    text_add_bytes(text, string, plain);
+    if (!string[plain])
+        return;
+    Text valid = {0};
+    Error error;
+    if (!convert(&utf8, string + plain, strlen(string + plain), &valid, &error))
+        exit((int)give_up(EXIT_FAILED, &error));
+    for (const char *at = valid.bytes; *at;) {
+        const size_t skipped = unprintable_bytes((const unsigned char *)at);
+        text_add_bytes(text, skipped ? " " : at, 1);
+        at += skipped ? skipped : 1;
     }
+    text_free(&valid);
 }

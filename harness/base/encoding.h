@@ -3,8 +3,8 @@
 
 #include "harness/base/text.h"
 
-// Accepts UTF-8, UTF-16 and Windows-1252, with or without a byte-order mark, and any line end.
-// No-break spaces become spaces. Fails on binary data.
+// A byte-order mark names the encoding, and without one it is UTF-8. A byte that does not belong
+// becomes U+FFFD, any line end "\n" and a no-break space a space. Fails on binary data.
 bool decode_text(const char *bytes, size_t length, Text *text, Error *error);
 
 // Adds `string` with control characters and invalid UTF-8 made harmless, on one line.

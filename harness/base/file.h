@@ -6,7 +6,8 @@
 // Reads a text file as UTF-8 with "\n" line ends, whichever editor or spreadsheet saved it.
 // "-" is standard input.
 bool read_text_file(const char *path, size_t max_bytes, Text *text, Error *error);
-// Replaces `path` all at once: a failure leaves the old file, or none.
+// Replaces a plain file all at once, so that a failure leaves the old one or none. A symbolic link,
+// a FIFO or a device is written through and stays what it is.
 bool write_file(const char *path, const char *bytes, size_t length, Error *error);
 bool make_folders(const char *path, Error *error);
 bool file_exists(const char *path);

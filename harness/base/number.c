@@ -43,17 +43,17 @@ bool parse_duration(const char *string, double *seconds, Error *error) {
     return true;
 }
 
-Word format_size(int64_t value) {
+ShortText format_size(int64_t value) {
     int power = 0;
     for (; value && value % KIB == 0 && power < 3; power++)
         value /= KIB;
-    Word word;
+    ShortText word;
     snprintf(word.text, sizeof word.text, "%" PRId64 "%s", value, size_suffixes[power]);
     return word;
 }
 
-Word format_duration(double seconds) {
-    Word word;
+ShortText format_duration(double seconds) {
+    ShortText word;
     if (seconds < 100)
         snprintf(word.text, sizeof word.text, "%.1f s", seconds);
     else if (seconds < 6000)
@@ -63,8 +63,8 @@ Word format_duration(double seconds) {
     return word;
 }
 
-Word format_number(double value) {
-    Word word = {""};
+ShortText format_number(double value) {
+    ShortText word = {""};
     if (!isfinite(value))
         return word;
     const bool whole = fabs(value) >= 1e5 && fabs(value) < 1e18;

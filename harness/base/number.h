@@ -12,17 +12,18 @@
 // Returned by value, so that it can be used inside a printf call.
 typedef struct {
     char text[32];
-} Word;
+} ShortText;
+typedef ShortText Word;
 
 // A whole number from `min` to `max`, with an optional Ki, Mi or Gi.
 bool parse_size(const char *string, int64_t min, int64_t max, int64_t *value, Error *error);
 // Seconds from "90", "90s", "1.5m" or "2h".
 bool parse_duration(const char *string, double *seconds, Error *error);
 
-Word format_size(int64_t value);
-Word format_duration(double seconds);
+ShortText format_size(int64_t value);
+ShortText format_duration(double seconds);
 // Six significant digits, whole numbers in full, and nothing for NaN.
-Word format_number(double value);
+ShortText format_number(double value);
 
 static inline int64_t min64(int64_t a, int64_t b) {
     return a < b ? a : b;

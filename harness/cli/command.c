@@ -11,8 +11,13 @@ static bool is_named(const char *word, size_t length, const char *name) {
     return name && strlen(name) == length && strncmp(word, name, length) == 0;
 }
 
+// A one-letter option may have its value attached, as in -DTILE=16.
+static size_t name_length(const char *word) {
+    return word[1] == '-' ? strcspn(word, "=") : 2;
+}
+
 static bool find_option(const Command *command, const char *word, int *place, Error *error) {
-    const size_t length = strcspn(word, "=");
+    const size_t length = name_length(word);
     for (*place = 0; command->options[*place].name; ++*place)
         if (is_named(word, length, command->options[*place].name) ||
             is_named(word, length, command->options[*place].alias))
@@ -33,7 +38,8 @@ static bool take_option(Arguments *arguments, size_t *at, Error *error) {
         return false;
     const Option *option = &arguments->command->options[place];
     Strings *values = &arguments->values[place];
-    const char *value = strchr(word, '=') ? strchr(word, '=') + 1 : NULL;
+    const char *rest = word + name_length(word);
+    const char *value = *rest ? rest + (*rest == '=') : NULL;
     if (value && !option->value)
         return FAIL(error, "%s takes no value", option->name);
     if (!value && option->value) {

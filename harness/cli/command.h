@@ -1,8 +1,8 @@
 // A command is one const descriptor; its help and its option parsing come from it.
 #pragma once
 
-#include "harness/core/benchmark.h"
 #include "harness/report/render.h"
+#include "harness/results/benchmark.h"
 
 typedef struct {
     const char *name;  // "--seed"
@@ -17,7 +17,7 @@ typedef struct {
     size_t count;
 } Strings;
 
-enum { MAX_OPTIONS = 16 };
+enum { MAX_OPTIONS = 32 };
 
 typedef struct Command Command;
 
@@ -42,7 +42,7 @@ extern const Command list_command, doctor_command, run_command, explain_command,
     layout_command, compare_command, report_command;
 
 #define FORMAT_OPTION                                                                              \
-    { "--format", "FORMAT", "table (the default), csv or json" }
+    { "--format", "FORMAT", "the output: table (the default), csv, json, md or latex" }
 
 bool arguments_parse(Arguments *arguments, Error *error);
 void arguments_free(Arguments *arguments);

@@ -9,9 +9,13 @@
 #include <stdio.h>
 #include <string.h>
 
+extern const Command rule_command __attribute__((weak)), trace_command __attribute__((weak)),
+    plot_command __attribute__((weak)), table_command __attribute__((weak));
+
 static const Command *const commands[] = {
-    &list_command, &doctor_command, &run_command,     &explain_command,
-    &fix_command,  &layout_command, &compare_command, &report_command,
+    &list_command,    &doctor_command, &run_command,   &explain_command,
+    &fix_command,     &layout_command, &trace_command, &rule_command,
+    &compare_command, &plot_command,   &table_command, &report_command,
 };
 
 static void print_help(FILE *stream) {
@@ -19,7 +23,8 @@ static void print_help(FILE *stream) {
           "usage: smembench COMMAND [OPTIONS]\n\n",
           stream);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        fprintf(stream, "  %-9s%s\n", commands[i]->name, commands[i]->summary);
+        if (commands[i])
+            fprintf(stream, "  %-9s%s\n", commands[i]->name, commands[i]->summary);
     fputs("\n'smembench COMMAND --help' gives its options.\n"
           "Exit status: 0 done, 1 a point or a write failed, 2 bad usage or input, 3 no usable "
           "GPU.\n",
@@ -39,7 +44,7 @@ static ExitStatus dispatch(Catalog catalog, Strings words, Error *error) {
     }
     const char *names[COUNT_OF(commands) + 1] = {0};
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        names[i] = commands[i]->name;
+        names[i] = commands[i] ? commands[i]->name : "-";
     int chosen = 0;
     if (!choose_word(names, words.items[help], "command", &chosen, error))
         return EXIT_USAGE;

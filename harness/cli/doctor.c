@@ -1,7 +1,7 @@
 #include "harness/cli/command.h"
 
 #include "harness/report/gnuplot.h"
-#include "harness/store/format.h"
+#include "harness/results/format.h"
 #include "harness/sweep/provenance.h"
 #include "harness/sweep/supervisor.h"
 
@@ -27,7 +27,7 @@ static ExitStatus doctor(const Arguments *arguments, Error *error) {
     int64_t device = 0;
     Format format = FORMAT_TABLE;
     if (!option_number(arguments, DEVICE, 0, 1023, &device, error) ||
-        !option_format(arguments, FORMAT, FORMAT_JSON, &format, error))
+        !option_format(arguments, FORMAT, FORMAT_LATEX, &format, error))
         return EXIT_USAGE;
     Table info = table_create("key,value");
     describe_build(&info);

@@ -4,8 +4,8 @@
 #include "harness/base/number.h"
 #include "harness/model/reasons.h"
 #include "harness/model/request_input.h"
-#include "harness/store/csv.h"
-#include "harness/store/decimal.h"
+#include "harness/results/csv.h"
+#include "harness/results/decimal.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -29,12 +29,10 @@ static bool needs_opt_in(const Launch *launch) {
     return launch->static_bytes + launch->arrays.bytes > DEFAULT_SHARED_BYTES;
 }
 
-static bool add_rows(Table *table, const Launch *launch, const Capacity *capacity, Error *error) {
+static void add_rows(Table *table, const Launch *launch, const Capacity *capacity) {
     const Arrays *arrays = &launch->arrays;
-    int blocks = 0;
-    if (!blocks_per_sm(capacity, (int)launch->threads, launch->static_bytes, arrays->bytes, &blocks,
-                       error))
-        return false;
+    const int blocks =
+        resident_blocks(capacity, (int)launch->threads, 32, launch->static_bytes + arrays->bytes);
     for (const Array *array = arrays->arrays; array < arrays->arrays + arrays->count; array++) {
         table_add(table, "sm_%d", capacity->arch);
         table_add(table, "%s", array->name);
@@ -45,22 +43,22 @@ static bool add_rows(Table *table, const Launch *launch, const Capacity *capacit
         table_add(table, blocks ? "yes" : "no");
         table_add_number(table, blocks);
     }
-    return true;
 }
 
 static bool add_architectures(Table *table, const Launch *launch, const char *names, Error *error) {
     if (!names) {
         for (const Capacity *capacity = capacities; capacity->arch; capacity++)
-            if (capacity->usual && !add_rows(table, launch, capacity, error))
-                say("%s", error->text);
+            if (capacity->usual)
+                add_rows(table, launch, capacity);
         return true;
     }
     char *copy = copy_string(names);
     bool ok = true;
     for (char *rest = copy; ok && rest;) {
         const Capacity *capacity = NULL;
-        ok = find_capacity(trim(strsep(&rest, ",")), &capacity, error) &&
-             add_rows(table, launch, capacity, error);
+        ok = find_capacity(trim(strsep(&rest, ",")), &capacity, error);
+        if (ok)
+            add_rows(table, launch, capacity);
     }
     free(copy);
     return ok;

@@ -20,7 +20,6 @@ static void add_domain(Table *table, const Axis *axis) {
 }
 
 static Table describe_columns(const Benchmark *benchmark) {
-    static const char *const better[] = {"", "lower", "higher"};
     Table table = table_create("kind,name,help,values,quick,full,unit,better");
     for (const Axis *axis = benchmark->axes; axis->name; axis++) {
         table_add(&table, "axis");
@@ -37,7 +36,7 @@ static Table describe_columns(const Benchmark *benchmark) {
         table_add(&table, "%s", metric->help);
         table_add_blanks(&table, 3);
         table_add(&table, "%s", metric->unit);
-        table_add(&table, "%s", better[metric->better]);
+        table_add(&table, "%s", better_names[metric->better]);
     }
     return table;
 }
@@ -69,7 +68,7 @@ static void print_manual(const Benchmark *benchmark, const Table *columns) {
 static ExitStatus list(const Arguments *arguments, Error *error) {
     Format format = FORMAT_TABLE;
     const Benchmark *benchmark = NULL;
-    if (!option_format(arguments, FORMAT, FORMAT_JSON, &format, error) ||
+    if (!option_format(arguments, FORMAT, FORMAT_LATEX, &format, error) ||
         (arguments->words.count &&
          !find_benchmark(arguments->catalog, arguments->words.items[0], &benchmark, error)))
         return EXIT_USAGE;

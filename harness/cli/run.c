@@ -7,11 +7,14 @@
 #include "harness/sweep/child.h"
 #include "harness/sweep/recording.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 enum {
     PRESET,
@@ -161,13 +164,21 @@ static char *quote_command(const Strings *words) {
     return command.bytes;
 }
 
-static char *fresh_folder(void) {
+// Making the folder is what claims its name, so two runs in one second get two.
+static char *fresh_folder(Error *error) {
+    if (!make_folders("runs", error))
+        return NULL;
     char stamp[32] = "run";
     struct tm calendar;
     if (localtime_r(&(time_t){time(NULL)}, &calendar))
         strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", &calendar);
     char *folder = format_string("runs/%s", stamp);
-    for (int attempt = 2; file_exists(folder); attempt++) {
+    for (int attempt = 2; mkdir(folder, 0777) != 0; attempt++) {
+        if (errno != EEXIST) {
+            error_set(error, "cannot make the folder %s: %s", folder, strerror(errno));
+            free(folder);
+            return NULL;
+        }
         free(folder);
         folder = format_string("runs/%s-%d", stamp, attempt);
     }
@@ -179,17 +190,17 @@ static ExitStatus run_one_device(const Sweep *sweep, const RunSettings *settings
     const ExitStatus status = record_run(sweep, settings, outcome);
     if (!outcome->has_results)
         return status;
-    Run results;
+    Runs results;
     Error error;
-    if (!run_read(sweep->catalog, settings->folder, &results, &error))
+    if (!runs_read(sweep->catalog, &settings->folder, 1, &results, &error))
         return give_up(EXIT_FAILED, &error);
     Text summary = {0};
-    const size_t failures = summarize_run(&summary, &results);
+    const size_t failures = summarize_run(&summary, results.runs);
     print_text(&summary);
     if (fflush(stdout) == 0)
         say("results are in %s, after %s", settings->folder,
-            format_duration(strtod(info_value(&results.info, "seconds"), NULL)).text);
-    run_free(&results);
+            format_duration(strtod(info_value(&results.runs->info, "seconds"), NULL)).text);
+    runs_free(&results);
     return status == EXIT_DONE && failures ? EXIT_FAILED : status;
 }
 
@@ -212,6 +223,27 @@ static ExitStatus run_all_devices(const Sweep *sweep, const RunSettings *setting
     return worst;
 }
 
+static ExitStatus measure(const Arguments *arguments, const Sweep *sweep, RunSettings settings,
+                          Error *error) {
+    const bool had_runs_folder = file_exists("runs");
+    char *fresh = settings.folder ? NULL : fresh_folder(error);
+    if (!settings.folder && !fresh)
+        return EXIT_FAILED;
+    char *command = quote_command(&arguments->all);
+    settings.folder = fresh ? fresh : settings.folder;
+    settings.command = command;
+    catch_stop_signals();
+    const ExitStatus status = settings.device == ALL_DEVICES
+                                  ? run_all_devices(sweep, &settings)
+                                  : run_one_device(sweep, &settings, &(RunOutcome){0});
+    // These fail, as they should, if there are results.
+    if (fresh && rmdir(fresh) == 0 && !had_runs_folder)
+        (void)rmdir("runs");
+    free(command);
+    free(fresh);
+    return status;
+}
+
 static ExitStatus run(const Arguments *arguments, Error *error) {
     RunSettings settings;
     Sweep sweep = {.catalog = arguments->catalog};
@@ -222,16 +254,7 @@ static ExitStatus run(const Arguments *arguments, Error *error) {
     } else if (option_text(arguments, DRY_RUN)) {
         print_plan(&sweep);
     } else {
-        char *folder = settings.folder ? copy_string(settings.folder) : fresh_folder();
-        char *command = quote_command(&arguments->all);
-        settings.folder = folder;
-        settings.command = command;
-        catch_stop_signals();
-        status = settings.device == ALL_DEVICES
-                     ? run_all_devices(&sweep, &settings)
-                     : run_one_device(&sweep, &settings, &(RunOutcome){0});
-        free(command);
-        free(folder);
+        status = measure(arguments, &sweep, settings, error);
     }
     sweep_free(&sweep);
     return status;

@@ -1,19 +1,74 @@
 #include "harness/model/capacity.h"
 
+#include "harness/base/number.h"
 #include "harness/base/text.h"
 
 #include <ctype.h>
-#include <cuda_occupancy.h>
 #include <stdlib.h>
 #include <strings.h>
 
 // From the technical specifications in NVIDIA's CUDA programming guide.
 const Capacity capacities[] = {
-    {60, 2048, 64, 48},          {61, 2048, 96, 48, true},   {70, 2048, 96, 96, true},
-    {75, 1024, 64, 64, true},    {80, 2048, 164, 163, true}, {86, 1536, 100, 99, true},
-    {87, 1536, 164, 163},        {89, 1536, 100, 99, true},  {90, 2048, 228, 227, true},
-    {100, 2048, 228, 227, true}, {103, 2048, 228, 227},      {110, 1536, 228, 227},
-    {120, 1536, 100, 99, true},  {121, 1536, 100, 99},       {0},
+    {.arch = 60, .threads_per_sm = 2048, .blocks_per_sm = 32, .sm_kib = 64, .block_kib = 48},
+    {.arch = 61,
+     .threads_per_sm = 2048,
+     .blocks_per_sm = 32,
+     .sm_kib = 96,
+     .block_kib = 48,
+     .usual = true},
+    {.arch = 70,
+     .threads_per_sm = 2048,
+     .blocks_per_sm = 32,
+     .sm_kib = 96,
+     .block_kib = 96,
+     .usual = true},
+    {.arch = 75,
+     .threads_per_sm = 1024,
+     .blocks_per_sm = 16,
+     .sm_kib = 64,
+     .block_kib = 64,
+     .usual = true},
+    {.arch = 80,
+     .threads_per_sm = 2048,
+     .blocks_per_sm = 32,
+     .sm_kib = 164,
+     .block_kib = 163,
+     .usual = true},
+    {.arch = 86,
+     .threads_per_sm = 1536,
+     .blocks_per_sm = 16,
+     .sm_kib = 100,
+     .block_kib = 99,
+     .usual = true},
+    {.arch = 87, .threads_per_sm = 1536, .blocks_per_sm = 16, .sm_kib = 164, .block_kib = 163},
+    {.arch = 89,
+     .threads_per_sm = 1536,
+     .blocks_per_sm = 24,
+     .sm_kib = 100,
+     .block_kib = 99,
+     .usual = true},
+    {.arch = 90,
+     .threads_per_sm = 2048,
+     .blocks_per_sm = 32,
+     .sm_kib = 228,
+     .block_kib = 227,
+     .usual = true},
+    {.arch = 100,
+     .threads_per_sm = 2048,
+     .blocks_per_sm = 32,
+     .sm_kib = 228,
+     .block_kib = 227,
+     .usual = true},
+    {.arch = 103, .threads_per_sm = 2048, .blocks_per_sm = 32, .sm_kib = 228, .block_kib = 227},
+    {.arch = 110, .threads_per_sm = 1536, .blocks_per_sm = 24, .sm_kib = 228, .block_kib = 227},
+    {.arch = 120,
+     .threads_per_sm = 1536,
+     .blocks_per_sm = 24,
+     .sm_kib = 100,
+     .block_kib = 99,
+     .usual = true},
+    {.arch = 121, .threads_per_sm = 1536, .blocks_per_sm = 24, .sm_kib = 100, .block_kib = 99},
+    {0},
 };
 
 bool find_capacity(const char *name, const Capacity **capacity, Error *error) {
@@ -36,40 +91,25 @@ bool find_capacity(const char *name, const Capacity **capacity, Error *error) {
     return (*capacity)->arch != 0;
 }
 
-bool blocks_per_sm(const Capacity *capacity, int threads, int64_t static_bytes,
-                   int64_t dynamic_bytes, int *blocks, Error *error) {
-    enum { REGISTERS = 65536, MAX_THREADS = 1024 };
-    const size_t block_bytes = (size_t)capacity->block_kib << 10;
-    *blocks = 0;
-    if ((size_t)(static_bytes + dynamic_bytes) > block_bytes)
-        return true;
-    const cudaOccDeviceProp device = {
-        .computeMajor = capacity->arch / 10,
-        .computeMinor = capacity->arch % 10,
-        .maxThreadsPerBlock = MAX_THREADS,
-        .maxThreadsPerMultiprocessor = capacity->threads_per_sm,
-        .regsPerBlock = REGISTERS,
-        .regsPerMultiprocessor = REGISTERS,
-        .warpSize = 32,
-        .sharedMemPerBlock = DEFAULT_SHARED_BYTES,
-        .sharedMemPerMultiprocessor = (size_t)capacity->sm_kib << 10,
-        .numSms = 1,
-        .sharedMemPerBlockOptin = block_bytes,
-        .reservedSharedMemPerBlock = capacity->arch >= 80 ? 1024 : 0,
-    };
-    const cudaOccFuncAttributes kernel = {
-        .maxThreadsPerBlock = MAX_THREADS,
-        .numRegs = 32,
-        .sharedSizeBytes = (size_t)static_bytes,
-        .shmemLimitConfig = FUNC_SHMEM_LIMIT_OPTIN,
-        .maxDynamicSharedSizeBytes = (size_t)dynamic_bytes,
-        .numBlockBarriers = 1,
-    };
-    const cudaOccDeviceState state = {.carveoutConfig = SHAREDMEM_CARVEOUT_DEFAULT};
-    cudaOccResult result;
-    if (cudaOccMaxActiveBlocksPerMultiprocessor(&result, &device, &kernel, &state, threads,
-                                                (size_t)dynamic_bytes) != CUDA_OCC_SUCCESS)
-        return FAIL(error, "this toolkit's cuda_occupancy.h does not know sm_%d", capacity->arch);
-    *blocks = result.activeBlocksPerMultiprocessor;
-    return true;
+// Each of an SM's partitions has its own share of the registers, and a warp lives in one of them.
+static int blocks_by_registers(const Capacity *capacity, int warps, int registers) {
+    enum { REGISTERS_PER_SM = 65536, REGISTER_GRANULE = 256, PARTITIONS = 4 };
+    const int per_warp = (int)round_up(32 * (int64_t)registers, REGISTER_GRANULE);
+    const int partitions = capacity->arch == 60 ? PARTITIONS / 2 : PARTITIONS;
+    // sm_60 refuses what the other Pascal GPUs could not launch.
+    if (per_warp * round_up(warps, PARTITIONS) > REGISTERS_PER_SM)
+        return 0;
+    return REGISTERS_PER_SM / partitions / per_warp * partitions / warps;
+}
+
+int resident_blocks(const Capacity *capacity, int threads, int registers, int64_t shared_bytes) {
+    const int warps = (threads + 31) / 32;
+    const int64_t allocated =
+        capacity->arch >= 80 ? round_up(shared_bytes + KIB, 128) : round_up(shared_bytes, 256);
+    if (shared_bytes > capacity->block_kib * KIB)
+        return 0;
+    int64_t blocks = min64(capacity->blocks_per_sm, capacity->threads_per_sm / 32 / warps);
+    if (allocated)
+        blocks = min64(blocks, capacity->sm_kib * KIB / allocated);
+    return (int)min64(blocks, blocks_by_registers(capacity, warps, registers));
 }

@@ -6,11 +6,11 @@
 #include <stdint.h>
 
 // Static and dynamic together, without opt-in.
-enum { DEFAULT_SHARED_BYTES = 48 << 10 };
+enum { DEFAULT_SHARED_BYTES = 48 << 10, MAX_REGISTERS = 255 };
 
 typedef struct {
     int arch;
-    int threads_per_sm;
+    int threads_per_sm, blocks_per_sm;
     int sm_kib, block_kib;
     bool usual; // listed when no architecture is named
 } Capacity;
@@ -20,6 +20,6 @@ extern const Capacity capacities[];
 
 // From "sm_90", "90" or "9.0".
 bool find_capacity(const char *name, const Capacity **capacity, Error *error);
-// For a kernel of up to 32 registers a thread; 0 if it does not fit.
-bool blocks_per_sm(const Capacity *capacity, int threads, int64_t static_bytes,
-                   int64_t dynamic_bytes, int *blocks, Error *error);
+// What the CUDA runtime's occupancy calculator gives; 0 if the block does not fit.
+// `shared_bytes` is static and dynamic together, and `registers` is per thread.
+int resident_blocks(const Capacity *capacity, int threads, int registers, int64_t shared_bytes);

@@ -17,7 +17,7 @@ enum {
     MAX_LEGEND_LETTERS = 38
 };
 
-Style style_of(Look look) {
+Style style_of(SeriesStyle look) {
     // After Okabe and Ito for the runs, and Paul Tol's muted scheme for an axis's values.
     static const unsigned run_colours[] = {0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7,
                                            0xe69f00, 0x56b4e9, 0x000000, 0x8c7a00};
@@ -115,7 +115,7 @@ static int add_header(Text *script, const Canvas *canvas, const Plot *plot) {
             y += LINE_PIXELS;
         }
         add_sample(script, canvas, plot,
-                   is_model ? (Style){MODEL_COLOUR, 0, 1} : style_of(plot->looks[i]), x,
+                   is_model ? (Style){MODEL_COLOUR, 0, 1} : style_of(plot->styles[i]), x,
                    y + LINE_PIXELS / 2.0);
         add_label(script, canvas, name, MAX_LEGEND_LETTERS, x + SAMPLE_PIXELS,
                   y + LINE_PIXELS / 2.0, "");
@@ -129,7 +129,7 @@ static int panel_height(const Plot *plot, const Canvas *canvas) {
         return (int)max64(70, 18 * (int64_t)plot->series.count);
     if (plot->kind == FIGURE_BARS)
         return (int)plot->categories.count *
-               (plot->one_bar_a_category ? 20 : 10 + 10 * (int)plot->series.count);
+               (plot->one_bar_per_category ? 20 : 10 + 10 * (int)plot->series.count);
     return canvas->cell_width > COLUMN_PIXELS + 50 ? 260 : 160;
 }
 

@@ -24,7 +24,7 @@ typedef struct {
 } Style;
 
 // Colours are safe for the colour-blind, and each has a marker of its own for print in grey.
-Style style_of(Look look);
+Style style_of(SeriesStyle look);
 bool plot_has_model(const Plot *plot);
 // Letters in the longest key, as far as a label shows them.
 size_t longest_label(const Index *labels);

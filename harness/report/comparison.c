@@ -2,7 +2,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/report/summary.h"
-#include "harness/store/query.h"
+#include "harness/results/query.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -105,12 +105,12 @@ static void compare_sheets(Comparison *comparison, const Runs *runs, size_t run,
                      .gain = NAN, .absolute = NAN, .per_clock = NAN, .noise = NAN};
     for (size_t row = 0, twin = 0; row < base->keys.count; row++) {
         change.point = base->keys.keys[row];
-        if (!row_measured(&base->rows, row, ""))
+        if (row_status(base, row) != STATUS_OK)
             continue;
         if (!index_find(&other->keys, change.point, &twin) ||
-            row_matches(&other->rows, twin, "status=skipped"))
+            row_status(other, twin) == STATUS_SKIPPED)
             add_lone(comparison, change, VERDICT_ONLY_BASELINE);
-        else if (!row_measured(&other->rows, twin, ""))
+        else if (row_status(other, twin) != STATUS_OK)
             add_lone(comparison, change, VERDICT_FAILED);
         else
             add_metrics(comparison, change, base->benchmark,
@@ -119,8 +119,8 @@ static void compare_sheets(Comparison *comparison, const Runs *runs, size_t run,
     }
     for (size_t row = 0, twin = 0; row < other->keys.count; row++) {
         change.point = other->keys.keys[row];
-        if (row_measured(&other->rows, row, "") &&
-            !(index_find(&base->keys, change.point, &twin) && row_measured(&base->rows, twin, "")))
+        if (row_status(other, row) == STATUS_OK &&
+            !(index_find(&base->keys, change.point, &twin) && row_status(base, twin) == STATUS_OK))
             add_lone(comparison, change, VERDICT_ONLY_RUN);
     }
 }

@@ -1,7 +1,7 @@
 // Joining runs on their axes, and judging each timed metric against the first run's.
 #pragma once
 
-#include "harness/store/reader.h"
+#include "harness/results/reader.h"
 
 typedef enum {
     VERDICT_SAME,

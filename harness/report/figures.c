@@ -2,7 +2,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
-#include "harness/store/query.h"
+#include "harness/results/query.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -58,15 +58,18 @@ static double x_of(const Builder *builder, const Pick *pick) {
 static void pick_rows(Builder *builder, size_t sheet) {
     const Figure *figure = builder->figure;
     const Plot axes = {.log_x = figure->log_x, .log_y = figure->log_y};
+    Selection selection = select_rows(builder->benchmark, figure->where);
     for (size_t run = 0; run < builder->runs->count; run++) {
-        const Table *table = &builder->runs->runs[run].sheets[sheet].rows;
+        const Sheet *rows = &builder->runs->runs[run].sheets[sheet];
+        const Table *table = &rows->rows;
         for (size_t row = 0; row < table_rows(table); row++) {
             const Pick pick = {table, row, run, .arrival = builder->count};
-            if (row_measured(table, row, figure->where) &&
+            if (selection_matches(&selection, table, row) && row_status(rows, row) == STATUS_OK &&
                 plot_can_show(&axes, x_of(builder, &pick), table_number(table, row, figure->y)))
                 APPEND(builder->picks, builder->count, pick);
         }
     }
+    selection_free(&selection);
 }
 
 static int compare_picks(const void *left, const void *right) {
@@ -184,14 +187,15 @@ static void add_series(Builder *builder) {
     if (!figure->series) {
         sort_picks(builder, NULL);
         for (const Pick *pick = builder->picks; pick < builder->picks + builder->count; pick++)
-            plot_series(plot, builder->runs->runs[pick->run].name, (Look){SERIES_RUN, pick->run});
+            plot_series(plot, builder->runs->runs[pick->run].name,
+                        (SeriesStyle){SERIES_RUN, pick->run});
         return;
     }
     Index values = {0};
     list_values(&values, builder, figure->series);
     keep_first(builder, &values, figure->kind == FIGURE_HEAT_MAP ? MAX_ROWS : MAX_SERIES);
     for (size_t i = 0; i < values.count; i++)
-        plot_series(plot, values.keys[i], (Look){SERIES_VALUE, i});
+        plot_series(plot, values.keys[i], (SeriesStyle){SERIES_VALUE, i});
     index_free(&values);
 }
 
@@ -266,9 +270,11 @@ Plot build_plot(const Runs *runs, size_t sheet, const Figure *figure) {
 Plot build_fallback_plot(const Runs *runs, size_t sheet) {
     const Benchmark *benchmark = runs->runs[0].sheets[sheet].benchmark;
     const Metric *metric = benchmark->metrics;
-    while (metric->words)
+    while (metric->choices)
         metric++;
-    Figure figure = {"sweep", benchmark->name, FIGURE_BARS, .y = metric->name};
+    metric = metric->name ? metric : common_metrics;
+    Figure figure = {
+        .name = "sweep", .title = benchmark->name, .kind = FIGURE_BARS, .y = metric->name};
     Builder builder = {runs, benchmark, &figure};
     pick_rows(&builder, sheet);
     size_t most = 0;

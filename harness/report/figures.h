@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/report/plot.h"
-#include "harness/store/reader.h"
+#include "harness/results/reader.h"
 
 // `sheet` is the benchmark's place in the catalog. The plot has no marks if no row belongs in it.
 Plot build_plot(const Runs *runs, size_t sheet, const Figure *figure);

@@ -2,7 +2,7 @@
 
 #include "harness/report/render.h"
 #include "harness/report/summary.h"
-#include "harness/store/query.h"
+#include "harness/results/query.h"
 
 #include <string.h>
 
@@ -33,8 +33,8 @@ static void add_headline(Table *table, const Runs *runs, size_t sheet, const Hea
     table_add(table, "%s",
               find_metric(runs->runs[0].sheets[sheet].benchmark, headline->metric)->unit);
     for (size_t run = 0; run < runs->count; run++) {
-        const Span span = metric_span(&runs->runs[run].sheets[sheet].rows, headline->metric, "%s",
-                                      headline->where);
+        const Span span =
+            metric_span(&runs->runs[run].sheets[sheet], headline->metric, "%s", headline->where);
         any |= span.count > 0;
         if (span.count)
             table_add(table, "%.*f", span.median < 1000, span.median);
@@ -90,7 +90,7 @@ static void add_answer(Text *page, const Run *run, const Sheet *sheet) {
     if (!sheet->benchmark->ranking)
         return;
     Table ranking;
-    sheet->benchmark->ranking(&sheet->rows, &ranking);
+    sheet->benchmark->ranking(sheet, &ranking);
     text_add(page, "<details><summary>The winner of each case</summary>\n");
     render_table(page, &ranking, FORMAT_HTML);
     text_add(page, "</details>\n");
@@ -147,10 +147,10 @@ static size_t list_troubles(Table *table, const Run *run, const Sheet *sheet) {
     size_t count = 0;
     for (size_t row = 0; row < table_rows(&sheet->rows); row++) {
         const char *flags = table_text(&sheet->rows, row, "flags");
-        if (!*flags && row_matches(&sheet->rows, row, "status=ok,skipped"))
+        if (!*flags && row_status(sheet, row) <= STATUS_SKIPPED)
             continue;
         count++;
-        if (table_rows(table) >= MAX_LISTED_POINTS && row_measured(&sheet->rows, row, ""))
+        if (table_rows(table) >= MAX_LISTED_POINTS && row_status(sheet, row) == STATUS_OK)
             continue;
         table_add(table, "%s", run->name);
         table_add(table, "%s %s", sheet->benchmark->name, sheet->keys.keys[row]);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/report/plot.h"
-#include "harness/store/reader.h"
+#include "harness/results/reader.h"
 
 void page_begin(Text *page, const Runs *runs, const char *title);
 // The question, and each run's answer to it.

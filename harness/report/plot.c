@@ -4,11 +4,11 @@
 
 #include <stdlib.h>
 
-size_t plot_series(Plot *plot, const char *name, Look look) {
+size_t plot_series(Plot *plot, const char *name, SeriesStyle style) {
     size_t known = plot->series.count;
     const size_t series = index_add(&plot->series, name);
     if (series == known)
-        APPEND(plot->looks, known, look);
+        APPEND(plot->styles, known, style);
     return series;
 }
 
@@ -51,7 +51,7 @@ void plot_free(Plot *plot) {
     index_free(&plot->panels);
     index_free(&plot->series);
     index_free(&plot->categories);
-    free(plot->looks);
+    free(plot->styles);
     free(plot->marks);
     *plot = (Plot){0};
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/base/index.h"
-#include "harness/core/benchmark.h"
+#include "harness/results/benchmark.h"
 
 typedef enum { SERIES_RUN, SERIES_VALUE, SERIES_PUBLISHED } SeriesKind;
 
@@ -10,7 +10,7 @@ typedef enum { SERIES_RUN, SERIES_VALUE, SERIES_PUBLISHED } SeriesKind;
 typedef struct {
     SeriesKind kind;
     size_t number;
-} Look;
+} SeriesStyle;
 
 typedef struct {
     size_t panel, series; // a heat map's series are its rows
@@ -23,14 +23,14 @@ typedef struct {
     char *title, *x_label, *y_label;
     FigureKind kind;
     bool log_x, log_y;
-    bool one_bar_a_category; // whatever its series
+    bool one_bar_per_category; // whatever its series
     Index panels, series, categories;
-    Look *looks; // for each series
+    SeriesStyle *styles; // for each series
     Mark *marks;
     size_t count;
 } Plot;
 
-size_t plot_series(Plot *plot, const char *name, Look look);
+size_t plot_series(Plot *plot, const char *name, SeriesStyle style);
 bool plot_can_show(const Plot *plot, double x, double y);
 // Leaves out a mark that has no value, or none that the axes can show.
 void plot_add(Plot *plot, Mark mark);

@@ -2,8 +2,8 @@
 
 #include "harness/base/memory.h"
 #include "harness/report/figures.h"
-#include "harness/store/csv.h"
-#include "harness/store/query.h"
+#include "harness/results/csv.h"
+#include "harness/results/query.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -15,6 +15,18 @@ extern const unsigned char published_csv[];
 bool published_read(Table *published, Error *error) {
     return csv_parse((const char *)published_csv, "published.csv", "quantity", CSV_TYPED, published,
                      error);
+}
+
+bool published_matches(const Table *published, size_t row, const char *where) {
+    static const Axis columns[] = {
+        {.name = "quantity", .kind = AXIS_TEXT}, {.name = "width", .kind = AXIS_TEXT},
+        {.name = "index", .kind = AXIS_TEXT},    {.name = "gpu", .kind = AXIS_TEXT},
+        {.name = "arch", .kind = AXIS_TEXT},     {0}};
+    static const Benchmark file = {.name = "published.csv", .axes = columns};
+    Selection selection = select_rows(&file, where);
+    const bool matches = selection_matches(&selection, published, row);
+    selection_free(&selection);
+    return matches;
 }
 
 static void add_bar(Plot *plot, const char *name, size_t series, double value) {
@@ -30,21 +42,22 @@ Plot published_headline_plot(const Table *published, const Runs *runs, size_t sh
                  .x_label = copy_string(""),
                  .y_label = metric_label(find_metric(benchmark, headline->metric)),
                  .kind = FIGURE_BARS,
-                 .one_bar_a_category = true};
+                 .one_bar_per_category = true};
     index_add(&plot.panels, "");
     for (size_t run = 0; run < runs->count; run++) {
         const char *name = runs->runs[run].name;
-        const Span span = metric_span(&runs->runs[run].sheets[sheet].rows, headline->metric, "%s",
-                                      headline->where);
+        const Span span =
+            metric_span(&runs->runs[run].sheets[sheet], headline->metric, "%s", headline->where);
         if (span.count)
-            add_bar(&plot, name, plot_series(&plot, name, (Look){SERIES_RUN, run}), span.median);
+            add_bar(&plot, name, plot_series(&plot, name, (SeriesStyle){SERIES_RUN, run}),
+                    span.median);
     }
     for (size_t row = 0; row < table_rows(published); row++)
-        if (row_matches(published, row, headline->published)) {
+        if (published_matches(published, row, headline->published)) {
             char *name = format_string("%s, %s", table_text(published, row, "gpu"),
                                        table_text(published, row, "arch"));
             add_bar(&plot, name,
-                    plot_series(&plot, "published by others", (Look){SERIES_PUBLISHED, 0}),
+                    plot_series(&plot, "published by others", (SeriesStyle){SERIES_PUBLISHED, 0}),
                     table_number(published, row, "value"));
             free(name);
         }
@@ -54,7 +67,7 @@ Plot published_headline_plot(const Table *published, const Runs *runs, size_t sh
 
 static double unit_of(const Table *published, const char *gpu, const char *where) {
     for (size_t row = 0; row < table_rows(published); row++)
-        if (row_matches(published, row, where) &&
+        if (published_matches(published, row, where) &&
             strcmp(table_text(published, row, "gpu"), gpu) == 0)
             return table_number(published, row, "value");
     return NAN;
@@ -65,12 +78,12 @@ void published_add_series(const Table *published, const Figure *figure, Plot *pl
     for (size_t row = 0; row < table_rows(published); row++) {
         const char *gpu = table_text(published, row, "gpu");
         size_t category = 0;
-        if (!row_matches(published, row, figure->published) ||
+        if (!published_matches(published, row, figure->published) ||
             !index_find(&plot->categories, table_text(published, row, figure->x), &category))
             continue;
         char *name = format_string("%s, published ratio", gpu);
         const size_t series =
-            plot_series(plot, name, (Look){SERIES_PUBLISHED, plot->series.count - measured});
+            plot_series(plot, name, (SeriesStyle){SERIES_PUBLISHED, plot->series.count - measured});
         plot_add(plot, (Mark){0, series, (double)category,
                               table_number(published, row, "value") /
                                   unit_of(published, gpu, figure->published_unit),

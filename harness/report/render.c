@@ -2,7 +2,7 @@
 
 #include "harness/base/encoding.h"
 #include "harness/base/memory.h"
-#include "harness/store/csv.h"
+#include "harness/results/csv.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 // A table as text, in each of the output formats.
 #pragma once
 
-#include "harness/store/table.h"
+#include "harness/results/table.h"
 
 typedef enum { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON, FORMAT_MD, FORMAT_LATEX, FORMAT_HTML } Format;
 

@@ -43,7 +43,7 @@ static bool add_benchmark(Report *report, size_t sheet) {
                 runs[0].name, runs[run].name, runs->sheets[sheet].benchmark->name);
     page_add_answers(&report->page, report->runs, sheet);
     for (const Figure *figure = report->runs->runs[0].sheets[sheet].benchmark->figures;
-         figure->name; figure++)
+         figure && figure->name; figure++)
         if (!figure->published && !add_plot(report, build_plot(report->runs, sheet, figure)))
             return false;
     return report->figures > before || add_plot(report, build_fallback_plot(report->runs, sheet));
@@ -55,7 +55,7 @@ static bool add_published_plots(Report *report, size_t sheet) {
         if (benchmark->headlines[i].published &&
             !add_plot(report, published_headline_plot(&report->published, report->runs, sheet, i)))
             return false;
-    for (const Figure *figure = benchmark->figures; figure->name; figure++) {
+    for (const Figure *figure = benchmark->figures; figure && figure->name; figure++) {
         if (!figure->published)
             continue;
         Plot plot = build_plot(report->runs, sheet, figure);

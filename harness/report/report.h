@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/report/canvas.h"
-#include "harness/store/reader.h"
+#include "harness/results/reader.h"
 
 typedef struct {
     const char *folder, *title;

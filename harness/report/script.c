@@ -115,14 +115,14 @@ static void set_axes(Drawing *drawing) {
 
 static void add_bars(Drawing *drawing, int block, size_t series) {
     const Plot *plot = drawing->plot;
-    const Style style = style_of(plot->looks[series]);
-    const double bars = plot->one_bar_a_category ? 1 : (double)plot->series.count;
-    const double thickness = (plot->one_bar_a_category ? 0.6 : bars / (bars + 1)) / bars;
+    const Style style = style_of(plot->styles[series]);
+    const double bars = plot->one_bar_per_category ? 1 : (double)plot->series.count;
+    const double thickness = (plot->one_bar_per_category ? 0.6 : bars / (bars + 1)) / bars;
     const double shift =
-        plot->one_bar_a_category ? 0 : ((double)series - (bars - 1) / 2) * thickness;
+        plot->one_bar_per_category ? 0 : ((double)series - (bars - 1) / 2) * thickness;
     add_layer(drawing, block, "2:1:(%g):2:($1%+g):($1%+g) with boxxyerror lc rgb '#%06x' fs %s",
               drawing->value.low, shift - 0.42 * thickness, shift + 0.42 * thickness, style.colour,
-              plot->looks[series].kind == SERIES_PUBLISHED ? "empty" : "solid 0.45 noborder");
+              plot->styles[series].kind == SERIES_PUBLISHED ? "empty" : "solid 0.45 noborder");
     add_layer(drawing, block,
               "($2-$3):($1%+g):(2*$3):(0) with vectors nohead lc rgb '#%06x' lw 1.5", shift,
               style.colour);
@@ -145,7 +145,7 @@ static void add_heat_row(Drawing *drawing, int block, size_t row) {
 }
 
 static void add_series(Drawing *drawing, int block, size_t series) {
-    const Style style = style_of(drawing->plot->looks[series]);
+    const Style style = style_of(drawing->plot->styles[series]);
     if (drawing->plot->kind == FIGURE_BARS) {
         add_bars(drawing, block, series);
     } else if (drawing->plot->kind == FIGURE_HEAT_MAP) {

@@ -2,7 +2,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/report/render.h"
-#include "harness/store/query.h"
+#include "harness/results/query.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +10,7 @@
 Tally tally_sheet(const Sheet *sheet) {
     Tally tally = {0};
     for (size_t row = 0; row < table_rows(&sheet->rows); row++) {
-        tally.with_status[find_word(status_names, table_text(&sheet->rows, row, "status"))]++;
+        tally.with_status[row_status(sheet, row)]++;
         tally.flagged += *table_text(&sheet->rows, row, "flags") != '\0';
     }
     return tally;
@@ -31,16 +31,17 @@ void add_tally(Text *out, Tally tally) {
 }
 
 void add_findings(Text *lines, const Sheet *sheet) {
-    const Table *rows = &sheet->rows;
-    sheet->benchmark->findings(rows, lines);
-    for (size_t row = 0; !lines->length && row < table_rows(rows); row++)
-        if (row_matches(rows, row, "status=skipped"))
-            text_add(lines, "First skip: %s.\n", table_text(rows, row, "reason"));
+    if (sheet->benchmark->findings)
+        sheet->benchmark->findings(sheet, lines);
+    for (size_t row = 0; !lines->length && row < table_rows(&sheet->rows); row++)
+        if (row_status(sheet, row) == STATUS_SKIPPED)
+            text_add(lines, "First skip: %s.\n", sheet_text(sheet, row, "reason"));
     if (lines->length)
         return;
     // A sweep of the user's own may touch none of the benchmark's usual questions.
-    const Metric *metric = sheet->benchmark->metrics;
-    const Span span = metric_span(rows, metric->name, "status=ok");
+    const Metric *metric =
+        sheet->benchmark->metrics->name ? sheet->benchmark->metrics : common_metrics;
+    const Span span = metric_span(sheet, metric->name, "");
     if (span.count)
         text_add(lines, "%s runs from %.4g to %.4g.\n", metric->name, span.least, span.most);
 }
@@ -49,7 +50,7 @@ double run_median_mhz(const Run *run) {
     double *medians = NULL;
     size_t count = 0;
     for (size_t sheet = 0; sheet < run->sheet_count; sheet++) {
-        const Span span = metric_span(&run->sheets[sheet].rows, "sm_mhz", "status=ok");
+        const Span span = metric_span(&run->sheets[sheet], "sm_mhz", "");
         if (span.count)
             APPEND(medians, count, span.median);
     }
@@ -87,7 +88,7 @@ size_t summarize_run(Text *out, const Run *run) {
         add_findings(&lines, sheet);
         if (sheet->benchmark->ranking) {
             Table ranking;
-            sheet->benchmark->ranking(&sheet->rows, &ranking);
+            sheet->benchmark->ranking(sheet, &ranking);
             if (table_rows(&ranking))
                 render_table(&lines, &ranking, FORMAT_TABLE);
             table_free(&ranking);

@@ -1,7 +1,7 @@
 // What a run found, in a few lines.
 #pragma once
 
-#include "harness/store/reader.h"
+#include "harness/results/reader.h"
 
 typedef struct {
     size_t with_status[STATUSES];

@@ -54,20 +54,20 @@ bool child_start(Child *child, const Assignment *assignment, Error *error) {
     return true;
 }
 
-Hearing child_listen(const Child *child, double patience, double stop_at, Message *message) {
+WaitResult child_wait(const Child *child, double timeout, double stop_at, Message *message) {
     enum { SLICE_MILLISECONDS = 20 };
     // Counting slices, not wall time, keeps a suspended job from waking up to a timeout.
-    for (long slice = lround(patience * 1000 / SLICE_MILLISECONDS); slice >= 0; slice--) {
+    for (long slice = lround(timeout * 1000 / SLICE_MILLISECONDS); slice >= 0; slice--) {
         if (caught || now_seconds() >= stop_at)
-            return TOLD_TO_STOP;
+            return WAIT_STOPPED;
         struct pollfd channel = {.fd = child->channel, .events = POLLIN};
         if (poll(&channel, 1, SLICE_MILLISECONDS) > 0) {
             if (read_all(child->channel, message, sizeof *message))
-                return HEARD;
-            return caught ? TOLD_TO_STOP : CHILD_DIED;
+                return WAIT_MESSAGE;
+            return caught ? WAIT_STOPPED : WAIT_DIED;
         }
     }
-    return CHILD_HUNG;
+    return WAIT_TIMED_OUT;
 }
 
 void child_end(Child *child, Error *fate) {

@@ -10,11 +10,11 @@ typedef struct {
     int channel;
 } Child;
 
-typedef enum { HEARD, CHILD_DIED, CHILD_HUNG, TOLD_TO_STOP } Hearing;
+typedef enum { WAIT_MESSAGE, WAIT_DIED, WAIT_TIMED_OUT, WAIT_STOPPED } WaitResult;
 
 bool child_start(Child *child, const Assignment *assignment, Error *error);
-// Waits for a message for `patience` seconds, or until `stop_at` or a stop signal.
-Hearing child_listen(const Child *child, double patience, double stop_at, Message *message);
+// Waits for a message for `timeout` seconds, or until `stop_at` or a stop signal.
+WaitResult child_wait(const Child *child, double timeout, double stop_at, Message *message);
 // Kills and reaps the worker. `fate`, if given, gets how it ended.
 void child_end(Child *child, Error *fate);
 

@@ -1,7 +1,7 @@
 // Progress on stderr: a bar on a terminal, and a line now and then in a log.
 #pragma once
 
-#include "harness/core/benchmark.h"
+#include "harness/results/benchmark.h"
 
 typedef struct {
     size_t done, total;

@@ -1,6 +1,6 @@
 #include "harness/sweep/provenance.h"
 
-#include "harness/store/format.h"
+#include "harness/results/format.h"
 
 #include <inttypes.h>
 

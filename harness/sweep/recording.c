@@ -2,6 +2,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
+#include "harness/results/columns.h"
 #include "harness/sweep/progress.h"
 #include "harness/sweep/provenance.h"
 #include "harness/sweep/resume.h"
@@ -17,14 +18,34 @@ typedef struct {
     RunOutcome *outcome;
     Assignment assignment;
     Writer writer;
-    Table info;
+    Table info, columns;
     DeviceLimits device;
     Progress progress;
-    double booked_until; // time up to here is in run.csv's totals
+    double charged_until; // time up to here is in run.csv's totals
     bool resumed;
 } Recording;
 
-static void describe_sweep(Table *info, const Sweep *sweep, const RunSettings *settings) {
+static void describe_benchmark(Recording *recording, const Benchmark *benchmark) {
+    const RunSettings *settings = recording->settings;
+    char *version = format_string("version.%s", benchmark->name);
+    char *hash = format_string("hash.%s", benchmark->name);
+    char *question = format_string("question.%s", benchmark->name);
+    if (!*info_value(&recording->info, version)) {
+        info_set(&recording->info, version, "%d", benchmark->version);
+        info_set(&recording->info, hash, "%s",
+                 benchmark->source_hash ? benchmark->source_hash : "");
+        info_set(&recording->info, question, "%s", benchmark->question);
+        columns_add(&recording->columns, benchmark, settings->user_metrics,
+                    settings->user_metric_count);
+    }
+    free(version);
+    free(hash);
+    free(question);
+}
+
+static void describe_sweep(Recording *recording, const Sweep *sweep) {
+    const RunSettings *settings = recording->settings;
+    Table *info = &recording->info;
     char started[32] = "";
     struct tm calendar;
     if (gmtime_r(&(time_t){time(NULL)}, &calendar))
@@ -42,14 +63,9 @@ static void describe_sweep(Table *info, const Sweep *sweep, const RunSettings *s
     info_set(info, "points", "%zu", sweep->count);
     info_set(info, "complete", "no");
     describe_build(info);
-    for (size_t i = 0; i < sweep->count; i++) {
-        const Benchmark *benchmark = sweep->points[i].benchmark;
-        if (i && benchmark == sweep->points[i - 1].benchmark)
-            continue;
-        char *key = format_string("version.%s", benchmark->name);
-        info_set(info, key, "%d", benchmark->version);
-        free(key);
-    }
+    for (size_t i = 0; i < sweep->count; i++)
+        if (!i || sweep->points[i].benchmark != sweep->points[i - 1].benchmark)
+            describe_benchmark(recording, sweep->points[i].benchmark);
 }
 
 static void add_seconds(Table *info, const char *key, double seconds) {
@@ -57,9 +73,9 @@ static void add_seconds(Table *info, const char *key, double seconds) {
 }
 
 // Charges the time since the last call to the run, and to the benchmark if there is one.
-static void book_time(Recording *recording, const Benchmark *benchmark) {
-    const double seconds = now_seconds() - recording->booked_until;
-    recording->booked_until += seconds;
+static void charge_time(Recording *recording, const Benchmark *benchmark) {
+    const double seconds = now_seconds() - recording->charged_until;
+    recording->charged_until += seconds;
     add_seconds(&recording->info, "seconds", seconds);
     if (benchmark) {
         char *key = format_string("seconds.%s", benchmark->name);
@@ -73,7 +89,8 @@ static void say_no_counters(const Error *why) {
 }
 
 static ExitStatus save_info(Recording *recording, Error *error) {
-    return writer_save_info(&recording->writer, &recording->info, error) ? EXIT_DONE : EXIT_FAILED;
+    return writer_save(&recording->writer, "run", &recording->info, error) ? EXIT_DONE
+                                                                           : EXIT_FAILED;
 }
 
 static ExitStatus on_ready(void *context, const Environment *environment, Error *error) {
@@ -95,8 +112,11 @@ static ExitStatus on_ready(void *context, const Environment *environment, Error 
         say_no_counters(&environment->counter_problem);
     if (assignment->count || !recording->resumed)
         describe_environment(&recording->info, environment, assignment->counters);
-    book_time(recording, NULL);
+    charge_time(recording, NULL);
     progress_start(&recording->progress, assignment->points, assignment->count);
+    // The columns go first, so that a folder with a run.csv can always be read.
+    if (!writer_save(&recording->writer, "columns", &recording->columns, error))
+        return EXIT_FAILED;
     const ExitStatus status = save_info(recording, error);
     recording->outcome->has_results = status == EXIT_DONE;
     return status;
@@ -116,7 +136,7 @@ static ExitStatus on_result(void *context, const Point *point, const Result *res
     Recording *recording = context;
     if (!writer_add(&recording->writer, point, &recording->device, result, error))
         return EXIT_FAILED;
-    book_time(recording, point->benchmark);
+    charge_time(recording, point->benchmark);
     if (result->flags >> FLAG_SHARED_GPU & 1)
         info_set(&recording->info, "other_processes", "yes");
     if (result->status != STATUS_OK && result->status != STATUS_SKIPPED) {
@@ -141,7 +161,7 @@ static ExitStatus measure(Recording *recording, Error *error) {
     if (recording->outcome->has_results) {
         Error later_error;
         info_set(&recording->info, "complete", left ? "no" : "yes");
-        book_time(recording, NULL);
+        charge_time(recording, NULL);
         if (status == EXIT_DONE)
             status = save_info(recording, error);
         else if (save_info(recording, &later_error) != EXIT_DONE)
@@ -169,13 +189,14 @@ ExitStatus record_run(const Sweep *sweep, const RunSettings *settings, RunOutcom
                    .user_metrics = settings->user_metrics,
                    .user_metric_count = settings->user_metric_count,
                    .raw = settings->raw},
-        .booked_until = now_seconds(),
+        .charged_until = now_seconds(),
     };
     *outcome = (RunOutcome){0};
     if (!writer_open(&recording.writer, &error))
         return give_up(EXIT_FAILED, &error);
     recording.info = table_create("key,value");
-    describe_sweep(&recording.info, sweep, settings);
+    recording.columns = columns_create();
+    describe_sweep(&recording, sweep);
     recording.resumed = writer_finds_results(&recording.writer, sweep->catalog);
     Point *remaining = NULL;
     ExitStatus status = EXIT_USAGE;
@@ -191,6 +212,7 @@ ExitStatus record_run(const Sweep *sweep, const RunSettings *settings, RunOutcom
     }
     free(remaining);
     table_free(&recording.info);
+    table_free(&recording.columns);
     writer_close(&recording.writer);
     if (status == EXIT_NO_GPU)
         error_locate(&error, "no usable GPU");

@@ -1,24 +1,27 @@
 #include "harness/sweep/resume.h"
 
 #include "harness/base/memory.h"
-#include "harness/store/reader.h"
+#include "harness/results/reader.h"
 
 #include <string.h>
 
+// What a folder holds if it differs in this key; NULL where it may differ.
+static const char *meaning_of(const char *key) {
+    if (find_word(STRINGS("format", "version", "toolkit"), key) >= 0 ||
+        strncmp(key, "hash.", strlen("hash.")) == 0)
+        return "build";
+    if (find_word(STRINGS("seed", "shard"), key) >= 0)
+        return "sweep";
+    return strcmp(key, "sweep_hash") == 0 ? "sweep, or other --metric or --raw options" : NULL;
+}
+
 static bool adopt_info(const char *folder, Table *info, Error *error) {
-    static const struct {
-        const char *key, *what;
-    } must_match[] = {
-        {"version", "build"}, {"kernels_hash", "build"},
-        {"toolkit", "build"}, {"seed", "sweep"},
-        {"shard", "sweep"},   {"sweep_hash", "sweep, or other --metric or --raw options"},
-    };
     Table earlier = {0};
     bool ok = info_read(folder, &earlier, error);
-    for (size_t i = 0; ok && i < COUNT_OF(must_match); i++) {
-        const char *key = must_match[i].key;
-        ok = strcmp(info_value(&earlier, key), info_value(info, key)) == 0 ||
-             FAIL(error, "it holds another %s: its %s is '%s', not '%s'", must_match[i].what, key,
+    for (size_t row = 0; ok && row < table_rows(info); row++) {
+        const char *key = table_text(info, row, "key");
+        ok = !meaning_of(key) || strcmp(info_value(&earlier, key), info_value(info, key)) == 0 ||
+             FAIL(error, "it holds another %s: its %s is '%s', not '%s'", meaning_of(key), key,
                   info_value(&earlier, key), info_value(info, key));
     }
     table_free(ok ? info : &earlier);
@@ -33,25 +36,23 @@ static bool find_remaining(const Writer *writer, const Sweep *sweep, const Run *
     *count = 0;
     for (size_t i = 0; i < sweep->count; i++) {
         const Point *point = &sweep->points[i];
-        const Sheet *sheet = run->sheets;
-        while (sheet->benchmark != point->benchmark)
-            sheet++;
+        const Sheet *sheet = run_sheet(run, point->benchmark->name);
         point_key(&key, point);
         if (!index_find(&sheet->keys, text_string(&key), NULL))
             APPEND(*remaining, *count, *point);
     }
     text_free(&key);
-    return *count == 0 || writer_mend_samples(writer, *remaining, error);
+    return *count == 0 || writer_repair_samples(writer, *remaining, error);
 }
 
 bool resume_run(const Writer *writer, const Sweep *sweep, Table *info, Point **remaining,
                 size_t *count, Error *error) {
-    Run run = {0};
+    Runs runs = {0};
     bool ok = adopt_info(writer->folder, info, error);
     for (Catalog entry = sweep->catalog; ok && *entry; entry++)
-        ok = writer_mend_rows(writer, *entry, error);
-    ok = ok && run_read(sweep->catalog, writer->folder, &run, error) &&
-         find_remaining(writer, sweep, &run, remaining, count, error);
-    run_free(&run);
+        ok = writer_repair_rows(writer, *entry, error);
+    ok = ok && runs_read(sweep->catalog, &writer->folder, 1, &runs, error) &&
+         find_remaining(writer, sweep, runs.runs, remaining, count, error);
+    runs_free(&runs);
     return ok || FAIL_IN(error, "cannot resume %s", writer->folder);
 }

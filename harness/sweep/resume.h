@@ -1,7 +1,7 @@
 // Picking up a run where it stopped.
 #pragma once
 
-#include "harness/store/writer.h"
+#include "harness/results/writer.h"
 #include "harness/sweep/sweep.h"
 
 // Refuses a folder whose build or sweep differs from `info`. Otherwise `info` becomes the folder's

@@ -8,10 +8,10 @@
 #include <stdlib.h>
 
 // Compiling PTX for a GPU newer than the toolkit can take minutes.
-static const double start_patience = 300;
-static const double profiler_patience = 60;
+static const double start_timeout = 300;
+static const double profiler_timeout = 60;
 // So many points that fail only under the profiler show that the fault is the profiler's.
-enum { MAX_PROFILER_STRIKES = 3 };
+enum { MAX_PROFILER_FAILURES = 3 };
 
 typedef struct {
     Assignment *assignment;
@@ -20,7 +20,7 @@ typedef struct {
     Child child;
     enum { STARTING, PROFILING, COUNTING, TIMING } stage;
     size_t counting;
-    int profiler_strikes;
+    int profiler_failures;
     bool announced;
     Error counter_problem;
 } Supervisor;
@@ -63,7 +63,7 @@ static ExitStatus on_result(Supervisor *supervisor, const Result *result, Error 
     assignment->next++;
     if (assignment->uncountable[point] && result->status == STATUS_OK &&
         assignment->counters != COUNTERS_OFF &&
-        (++supervisor->profiler_strikes == MAX_PROFILER_STRIKES ||
+        (++supervisor->profiler_failures == MAX_PROFILER_FAILURES ||
          assignment->counters == COUNTERS_REQUIRE))
         return lose_counters(supervisor,
                              &(Error){"points that otherwise work fail under the profiler"}, error);
@@ -97,21 +97,21 @@ static ExitStatus on_message(Supervisor *supervisor, Message *message, Error *er
     return EXIT_DONE;
 }
 
-static double patience(const Supervisor *supervisor) {
+static double timeout_of(const Supervisor *supervisor) {
     if (supervisor->stage == STARTING)
-        return fmax(start_patience, supervisor->point_timeout);
+        return fmax(start_timeout, supervisor->point_timeout);
     if (supervisor->stage == PROFILING)
-        return fmax(profiler_patience, supervisor->point_timeout);
+        return fmax(profiler_timeout, supervisor->point_timeout);
     return supervisor->point_timeout;
 }
 
-static ExitStatus on_silence(Supervisor *supervisor, bool hung, Error *error) {
+static ExitStatus on_worker_lost(Supervisor *supervisor, bool hung, Error *error) {
     Result result;
     result_reset(&result, hung ? STATUS_TIMEOUT : STATUS_FAULT);
     child_end(&supervisor->child, &result.reason);
     if (hung)
         error_set(&result.reason, "no answer within %s",
-                  format_duration(patience(supervisor)).text);
+                  format_duration(timeout_of(supervisor)).text);
     switch (supervisor->stage) {
     case STARTING:
         error_set(error, "while opening the GPU: %s", result.reason.text);
@@ -144,12 +144,13 @@ ExitStatus supervise(Assignment *assignment, double point_timeout, double stop_a
             }
         }
         Message message;
-        const Hearing hearing =
-            child_listen(&supervisor.child, patience(&supervisor), stop_at, &message);
-        if (hearing == TOLD_TO_STOP)
+        const WaitResult outcome =
+            child_wait(&supervisor.child, timeout_of(&supervisor), stop_at, &message);
+        if (outcome == WAIT_STOPPED)
             break;
-        status = hearing == HEARD ? on_message(&supervisor, &message, error)
-                                  : on_silence(&supervisor, hearing == CHILD_HUNG, error);
+        status = outcome == WAIT_MESSAGE
+                     ? on_message(&supervisor, &message, error)
+                     : on_worker_lost(&supervisor, outcome == WAIT_TIMED_OUT, error);
     }
     child_end(&supervisor.child, NULL);
     free(assignment->uncountable);

@@ -2,7 +2,7 @@
 
 #include "harness/base/file.h"
 #include "harness/base/memory.h"
-#include "harness/sweep/words.h"
+#include "harness/results/tokens.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,22 +15,22 @@ static const char *keep_text(Sweep *sweep, const char *text) {
     return sweep->texts.keys[number];
 }
 
-static bool settle(Sweep *sweep, Point *point, Error *error) {
-    Settling settling = {.seed = sweep->seed};
+static bool normalize(Sweep *sweep, Point *point, Error *error) {
+    Normalization context = {.seed = sweep->seed};
 
-    const bool ok = !point->benchmark->settle || point->benchmark->settle(point, &settling);
+    const bool ok = !point->benchmark->normalize || point->benchmark->normalize(point, &context);
     for (int axis = 0; axis < MAX_AXES; axis++) {
-        if (settling.rewritten[axis].length)
-            point->text[axis] = keep_text(sweep, settling.rewritten[axis].bytes);
-        text_free(&settling.rewritten[axis]);
+        if (context.rewritten[axis].length)
+            point->text[axis] = keep_text(sweep, context.rewritten[axis].bytes);
+        text_free(&context.rewritten[axis]);
     }
     if (!ok)
-        error_set(error, "%s: %s", point->benchmark->name, settling.error.text);
+        error_set(error, "%s: %s", point->benchmark->name, context.error.text);
     return ok;
 }
 
 static bool add_point(Sweep *sweep, Point point, Error *error) {
-    if (!settle(sweep, &point, error))
+    if (!normalize(sweep, &point, error))
         return false;
     Text description = {0};
     point_describe(&description, &point);
@@ -44,110 +44,96 @@ static bool add_point(Sweep *sweep, Point point, Error *error) {
            FAIL(error, "the sweep has more than the limit of %d points; split it", MAX_POINTS);
 }
 
-static bool add_product(Sweep *sweep, const Benchmark *benchmark, const Values *values, int axes,
+// The values of one axis, listed one by one.
+typedef struct {
+    int64_t *items;
+    size_t count;
+} List;
+
+static bool add_product(Sweep *sweep, const Selection *selection, const List *lists, int axes,
                         Error *error) {
+    const Benchmark *benchmark = selection->benchmark;
     double product = 1;
     for (int axis = 0; axis < axes; axis++)
-        product *= (double)values[axis].count;
+        product *= (double)lists[axis].count;
     if (product > MAX_POINTS || (double)sweep->expanded + product > MAX_EXPANDED)
         return FAIL(error, "%s: %.0f points take the sweep past the limit of %d; split it",
                     benchmark->name, product, MAX_POINTS);
     sweep->expanded += (size_t)product;
-    // An odometer, whose last wheel turns fastest.
-    size_t wheels[MAX_AXES] = {0};
+    size_t places[MAX_AXES] = {0};
     for (size_t number = 0; number < (size_t)product; number++) {
         Point point = {.benchmark = benchmark};
         for (int axis = 0; axis < axes; axis++) {
-            point.value[axis] = values[axis].items[wheels[axis]];
+            point.value[axis] = lists[axis].items[places[axis]];
             if (benchmark->axes[axis].kind == AXIS_TEXT)
-                point.text[axis] = sweep->texts.keys[point.value[axis]];
+                point.text[axis] = keep_text(sweep, selection->texts.keys[point.value[axis]]);
         }
         if (!add_point(sweep, point, error))
             return false;
-        for (int axis = axes - 1; axis >= 0 && ++wheels[axis] == values[axis].count; axis--)
-            wheels[axis] = 0;
+        for (int axis = axes - 1; axis >= 0 && ++places[axis] == lists[axis].count; axis--)
+            places[axis] = 0;
     }
     return true;
 }
 
-static bool assign(const Benchmark *benchmark, const char *word, const char **lists, Error *error) {
-    const char *names[MAX_AXES + 1] = {0};
-    for (int axis = 0; axis < axis_count(benchmark); axis++)
-        names[axis] = benchmark->axes[axis].name;
-    const int length = (int)strcspn(word, "=");
-    char *name = format_string("%.*s", length, word);
-    int axis = 0;
-    const bool known = choose_word(names, name, "axis", &axis, error);
-    free(name);
-    if (!known)
-        return false;
-    if (lists[axis])
-        return FAIL(error, "the axis '%s' is given twice; list its values once, with commas",
-                    names[axis]);
-    lists[axis] = word + length + 1;
-    return true;
-}
-
-static bool add_grid(Sweep *sweep, const Benchmark *benchmark, const char *const *assignments,
-                     size_t count, Error *error) {
-    const char *lists[MAX_AXES] = {0};
+// The axes that the selection does not name take the preset's values.
+static bool add_grid(Sweep *sweep, Selection *selection, Error *error) {
+    const Benchmark *benchmark = selection->benchmark;
     const int axes = axis_count(benchmark);
-    Values values[MAX_AXES] = {0};
+    List lists[MAX_AXES] = {0};
     bool ok = true;
-    for (size_t i = 0; ok && i < count; i++)
-        ok = assign(benchmark, assignments[i], lists, error);
     for (int i = 0; ok && i < axes; i++) {
         const Axis *axis = &benchmark->axes[i];
-        ok = values_parse(axis, lists[i] ? lists[i] : axis_preset(axis, sweep->preset),
-                          &sweep->texts, &values[i], error);
+        Values *values = &selection->values[i];
+        ok = (values->count || values_parse(axis, axis_preset(axis, sweep->preset),
+                                            &selection->texts, values, error)) &&
+             (values_expand(values, MAX_POINTS, &lists[i].items, &lists[i].count, error) ||
+              FAIL_IN(error, "%s", axis->name));
     }
     ok = (ok || FAIL_IN(error, "%s", benchmark->name)) &&
-         add_product(sweep, benchmark, values, axes, error);
+         add_product(sweep, selection, lists, axes, error);
     for (int i = 0; i < MAX_AXES; i++)
-        free(values[i].items);
+        free(lists[i].items);
     return ok;
 }
 
 static bool add_benchmark(Sweep *sweep, const Benchmark *benchmark, Error *error) {
+    static const char *const whole_product[] = {"", NULL};
     const char *const *grid = benchmark->grids[sweep->preset];
-    if (!grid)
-        return add_grid(sweep, benchmark, NULL, 0, error);
     bool ok = true;
-    for (; ok && *grid; grid++) {
-        Words words;
-        ok = words_split(*grid, strlen(*grid), &words, error) &&
-             add_grid(sweep, benchmark, words.items, words.count, error);
-        words_free(&words);
+    for (grid = grid ? grid : whole_product; ok && *grid; grid++) {
+        Selection selection;
+        ok = selection_parse(benchmark, *grid, &selection, error) &&
+             add_grid(sweep, &selection, error);
+        selection_free(&selection);
     }
     return ok;
 }
 
 bool sweep_add_words(Sweep *sweep, const char *const *words, size_t count, Error *error) {
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        const Benchmark *benchmark = NULL;
-        if (!find_benchmark(sweep->catalog, words[first], &benchmark, error))
-            return strchr(words[first], '=') && FAIL_IN(error, "a benchmark comes before its axes");
-        for (end = first + 1; end < count && strchr(words[end], '=');)
-            end++;
-        if (!(end == first + 1
-                  ? add_benchmark(sweep, benchmark, error)
-                  : add_grid(sweep, benchmark, &words[first + 1], end - first - 1, error)))
-            return false;
+    bool ok = true;
+    for (size_t next = 0; ok && next < count;) {
+        Selection selection;
+        ok = selection_take(sweep->catalog, words, count, &next, &selection, error) &&
+             (selection_names_an_axis(&selection)
+                  ? add_grid(sweep, &selection, error)
+                  : add_benchmark(sweep, selection.benchmark, error));
+        selection_free(&selection);
     }
-    return true;
+    return ok;
 }
 
 bool sweep_add_lines(Sweep *sweep, const char *text, Error *error) {
     bool any = false;
     for (size_t line = 1; *text; line++) {
         const size_t length = strcspn(text, "\n");
-        Words words = {0};
+        Tokens tokens = {0};
         const bool ok = (length <= MAX_LINE_BYTES ||
                          FAIL(error, "longer than the limit of %d bytes", MAX_LINE_BYTES)) &&
-                        words_split(text, length, &words, error) &&
-                        sweep_add_words(sweep, words.items, words.count, error);
-        any |= words.count > 0;
-        words_free(&words);
+                        tokens_split(text, length, &tokens, error) &&
+                        sweep_add_words(sweep, tokens.items, tokens.count, error);
+        any |= tokens.count > 0;
+        tokens_free(&tokens);
         if (!ok)
             return FAIL_IN(error, "line %zu", line);
         text += length + (text[length] == '\n');

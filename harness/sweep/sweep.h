@@ -1,9 +1,9 @@
 // From the user's words to a checked list of distinct points. Nothing here touches a GPU.
 #pragma once
 
-#include "harness/sweep/values.h"
+#include "harness/results/selection.h"
 
-enum { MAX_SWEEP_BYTES = 16 << 20, MAX_LINE_BYTES = 64 << 10 };
+enum { MAX_POINTS = 250000, MAX_SWEEP_BYTES = 16 << 20, MAX_LINE_BYTES = 64 << 10 };
 
 typedef struct {
     Catalog catalog;

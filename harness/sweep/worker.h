@@ -1,8 +1,7 @@
 // The process that uses the GPU, and what it tells its supervisor.
 #pragma once
 
-#include "harness/core/result.h"
-#include "harness/measure/device.h"
+#include "harness/results/result.h"
 
 typedef enum { COUNTERS_AUTO, COUNTERS_OFF, COUNTERS_REQUIRE } CounterMode;
 

@@ -2,9 +2,10 @@
 //   smembench-gpu-check verify SWEEP   each kernel once, with little work: for compute-sanitizer
 //   smembench-gpu-check scale SWEEP    time must grow in proportion to the work
 //   smembench-gpu-check run ...        the real program, with the `mishap` benchmark added
-#include "bench/benchmarks.h"
+#include "bench/catalog.h"
+#include "bench/support/run.h"
 #include "harness/cli/command.h"
-#include "harness/measure/device.h"
+#include "harness/gpu/device.h"
 #include "harness/sweep/sweep.h"
 #include "tests/gpu/mishap.h"
 
@@ -16,13 +17,15 @@ static Workspace workspace;
 
 // Cycles where the kernel counts them, else microseconds; 0 if skipped and NaN if it failed.
 static double duration(const Point *point, double work_share, const char *name) {
-    const Benchmark *benchmark = point->benchmark;
+    const Runner *runner = point->benchmark->runner;
     static Result result;
     Trial trial;
     workspace.work_share = work_share;
-    const bool ok = trial_begin(&trial, point, &device.limits, 1, &workspace, &result) &&
-                    trial_measure(&trial, benchmark->launch, benchmark->check, &result.timing) &&
-                    benchmark->conclude(&trial, &result.timing);
+    const bool ok =
+        trial_begin(&trial, point, &device.limits, 1, &workspace, &result) &&
+        (runner->untimed ? runner->launch(&trial) && runner->check(&trial)
+                         : trial_measure(&trial, runner->launch, runner->check, &result.timing) &&
+                               runner->conclude(&trial, &result.timing));
     trial_end(&trial);
     if (!ok && result.status != STATUS_SKIPPED)
         printf("FAILED %s: %s\n", name, result.reason.text);
@@ -52,7 +55,7 @@ int main(int argc, char **argv) {
     if (argc > 1 && strcmp(argv[1], "run") == 0)
         return cli_main((const Benchmark *const[]){&mishap_benchmark, NULL}, argc, argv);
     Error error = {"usage: smembench-gpu-check verify|scale SWEEP"};
-    Sweep sweep = {.catalog = benchmarks, .seed = 1};
+    Sweep sweep = {.catalog = built_in_benchmarks(), .seed = 1};
     if (argc != 3 || !sweep_add_file(&sweep, argv[2], &error))
         return (int)give_up(EXIT_USAGE, &error);
     if (!device_open(0, &device, &error))

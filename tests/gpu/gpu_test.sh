@@ -4,20 +4,16 @@ set -u
 # shellcheck source=tests/helpers.sh
 source "$(dirname "$0")/../helpers.sh"
 program=$1/smembench check=$1/smembench-gpu-check build=$1
-every_kernel=$project/tests/gpu/every_kernel.sweep
+
+# Each benchmark's folder has its own test points.
+gather() { cat "$project"/bench/*/"$1" >"$1" && echo "$1"; }
 
 test_every_kernel_verifies_at_full_size() {
-    expect 0 "$program" run --sweep "$every_kernel" --seed 77 -o run
-}
-
-test_histograms_are_exact_at_any_length_and_skew() {
-    expect 0 "$program" run --preset full --counters off -o run \
-        histogram key=u8,u16,u32 bins=2,255 bytes=4,15,17,65537 data=uniform,constant \
-        histogram bins=70001,1048575 bytes=40000003 data=zipf,sorted
+    expect 0 "$program" run --sweep "$(gather verify.sweep)" --seed 77 -o run
 }
 
 test_time_scales_with_work() {
-    expect 0 "$check" scale "$project/tests/gpu/scaling.sweep"
+    expect 0 "$check" scale "$(gather scaling.sweep)"
     expect 0 "$program" run histogram bytes=256Mi,512Mi data=uniform strategy=read,lane,packed16 -o run
     column run/histogram.csv time_us |
         awk '{ for (i = 1; i <= 3; i++) if ($(i + 3) < 1.8 * $i || $(i + 3) > 2.2 * $i) exit 1 }'
@@ -25,12 +21,12 @@ test_time_scales_with_work() {
 
 test_memcheck_is_clean() {
     # Finding the largest launch means having launches refused.
-    expect 0 compute-sanitizer --error-exitcode 9 --report-api-errors no "$check" verify "$every_kernel"
+    expect 0 compute-sanitizer --error-exitcode 9 --report-api-errors no "$check" verify "$(gather verify.sweep)"
     contains out 'ERROR SUMMARY: 0 errors'
 }
 
 test_racecheck_is_clean() {
-    expect 0 compute-sanitizer --error-exitcode 9 --tool racecheck "$check" verify "$every_kernel"
+    expect 0 compute-sanitizer --error-exitcode 9 --tool racecheck "$check" verify "$(gather verify.sweep)"
     contains out '0 hazards'
 }
 
@@ -69,40 +65,6 @@ test_a_named_metric_becomes_a_column() {
     expect 0 "$program" run banks op=load stride=1 --metric sm__warps_launched.sum --counters require -o run
     equal "$(column run/banks.csv sm__warps_launched.sum)" $((32 * $(info run sms)))
     refuses "no metric 'no__such.sum'" "$program" run banks --metric no__such.sum -o other
-}
-
-test_a_key_file_is_counted() {
-    head -c 100003 /dev/urandom >keys.raw
-    expect 0 "$program" run histogram key=u8 data=keys.raw strategy=cub,auto -o run
-    equal "$(column run/histogram.csv keys)" '100003 100003'
-}
-
-# confirm_fix CYCLES ARGUMENTS...: runs the command that fix prints.
-confirm_fix() {
-    expect 0 "$program" fix "${@:2}"
-    sed -n '/^    smembench run/,$p' out | sed "1s|smembench run|'$program' run -o run|" >measure.sh
-    expect 0 bash measure.sh
-    equal "$(column run/pattern.csv cycles_per_request | xargs printf '%.0f ')" "$1 "
-}
-
-test_the_transpose_fix_holds() {
-    confirm_fix '1 1 32 1' --tile 32x32 --element 4 --steps 32 --access store:i,lane --access load:lane,i
-}
-
-test_the_ldmatrix_fix_holds() {
-    confirm_fix '4 4 32 4' --tile 64x64 --element 2 --steps 16 \
-        --access 'store/16:4*i+lane/8,lane%8*8' --access 'ldmatrix.x4:i/4*16+lane%16,i%4*16+lane/16*8'
-}
-
-test_the_code_of_layout_runs() {
-    local arch
-    arch=$("$program" doctor --format csv | sed -n 's/^arch,//p')
-    local arguments=(--arch "$arch" --static 3 'a:int[3]' 'b:double[5]' 'c:float4[3800]')
-    "$program" layout "${arguments[@]}" --code |
-        sed 's|// Your code goes here.|CHECK_ARRAYS(a, b, c)|' >layout.cuh
-    nvcc -arch="$arch" -I. "$project/tests/gpu/layout_main.cu" -o main
-    expect 0 "$program" layout "${arguments[@]}" --format csv
-    equal "$(./main)" "right, blocks $(column out blocks_per_sm | cut -d' ' -f1)"
 }
 
 test_the_installed_program_measures() {

@@ -1,5 +1,5 @@
 #include "tests/gpu/mishap.h"
-#include "bench/benchmarks.h"
+#include "bench/support/run.h"
 
 static bool plan(const Point *point, const DeviceLimits *device, void *state, Error *why_not) {
     (void)point, (void)device, (void)state, (void)why_not;
@@ -24,23 +24,28 @@ static bool conclude(Trial *trial, const Timing *timing) {
     return true;
 }
 
-static void findings(const Table *rows, Text *lines) {
-    (void)rows, (void)lines;
-}
-
-const Benchmark mishap_benchmark = {
-    .name = "mishap",
-    .question = "Does a sweep survive?",
-    .axes = (const Axis[]){{"kind", "", AXIS_CHOICE, .choices = WORDS("none", "misaligned", "slow"),
-                            .quick = "none"},
-                           {"number", "", AXIS_NUMBER, 0, 100, .quick = "0"},
-                           {0}},
-    .metrics = (const Metric[]){{"instructions", "", "", .counter = INSTRUCTIONS_COUNTER}, {0}},
+static const Runner runner = {
     .state_bytes = sizeof(uint32_t *),
     .plan = plan,
     .set_up = set_up,
     .launch = launch,
     .check = check,
     .conclude = conclude,
-    .findings = findings,
+};
+
+const Benchmark mishap_benchmark = {
+    .name = "mishap",
+    .question = "Does a sweep survive?",
+    .axes = (const Axis[]){{.name = "kind",
+                            .kind = AXIS_CHOICE,
+                            .choices =
+                                CHOICES([MISHAP_NONE] = "none", [MISHAP_MISALIGNED] = "misaligned",
+                                        [MISHAP_SLOW] = "slow"),
+                            .quick = "none"},
+                           {.name = "number", .kind = AXIS_NUMBER, .max = 100, .quick = "0"},
+                           {0}},
+    .metrics =
+        (const Metric[]){{.name = "instructions", .unit = "", .counter = INSTRUCTIONS_COUNTER},
+                         {0}},
+    .runner = &runner,
 };

@@ -1,4 +1,4 @@
-#include "harness/measure/gate.h"
+#include "harness/gpu/gate.h"
 #include "tests/standin/standin.h"
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
 // The real program on the stand-in GPU, with one benchmark whose points meet the fate they name.
-#include "bench/benchmarks.h"
+#include "bench/support/run.h"
 #include "harness/cli/command.h"
 #include "tests/standin/standin.h"
 
@@ -67,23 +67,39 @@ static bool conclude(Trial *trial, const Timing *timing) {
     return true;
 }
 
-static void findings(const Table *rows, Text *lines) {
-    text_add(lines, "The best rate is %g.\n", metric_span(rows, "rate", "status=ok").most);
+static void findings(const Sheet *sheet, Text *lines) {
+    text_add(lines, "The best rate is %g.\n", metric_span(sheet, "rate", "").most);
 }
 
 static const Axis axes[] = {
-    [NUMBER] = {"number", "", AXIS_NUMBER, 0, MIB, .quick = "1"},
-    [FATE] = {"fate", "", AXIS_CHOICE,
-              .choices = WORDS("fine", "slow", "noisy", "skip", "huge", "wrong", "idle",
-                               "later_wrong", "fault", "crash", "hang", "profiler_crash"),
+    [NUMBER] = {.name = "number", .kind = AXIS_NUMBER, .max = MIB, .quick = "1"},
+    [FATE] = {.name = "fate",
+              .kind = AXIS_CHOICE,
+              .choices =
+                  CHOICES([FINE] = "fine", [SLOW] = "slow", [NOISY] = "noisy", [SKIP] = "skip",
+                          [HUGE_BUFFER] = "huge", [WRONG] = "wrong", [IDLE] = "idle",
+                          [LATER_WRONG] = "later_wrong", [FAULT] = "fault", [CRASH] = "crash",
+                          [HANG] = "hang", [PROFILER_CRASH] = "profiler_crash"),
               .quick = "fine"},
     {0},
 };
 
 static const Metric metrics[] = {
-    [RATE] = {"rate", "1/ms", "", BETTER_HIGHER, .basis = BASIS_GPU},
-    [COUNTED] = {"counted", "", "equals the number", .counter = "standin.sum"},
+    [RATE] = {.name = "rate", .unit = "1/ms", .better = BETTER_HIGHER, .basis = BASIS_GPU},
+    [COUNTED] = {.name = "counted",
+                 .unit = "",
+                 .help = "equals the number",
+                 .counter = "standin.sum"},
     {0},
+};
+
+static const Runner runner = {
+    .state_bytes = sizeof(State),
+    .plan = plan,
+    .set_up = set_up,
+    .launch = launch,
+    .check = check,
+    .conclude = conclude,
 };
 
 static const Benchmark fates = {
@@ -92,14 +108,9 @@ static const Benchmark fates = {
     .version = 1,
     .axes = axes,
     .metrics = metrics,
-    .figures = (const Figure[]){{0}},
-    .state_bytes = sizeof(State),
-    .plan = plan,
-    .set_up = set_up,
-    .launch = launch,
-    .check = check,
-    .conclude = conclude,
     .findings = findings,
+    .runner = &runner,
+    .source_hash = "0x1",
 };
 
 int main(int argc, char **argv) {

@@ -1,7 +1,7 @@
 // Every metric is the change in standin_count, and every selection takes two passes.
-#include "harness/measure/profiler.h"
+#include "harness/gpu/profiler.h"
 
-#include "harness/measure/counters.h"
+#include "harness/gpu/counters.h"
 #include "tests/standin/standin.h"
 
 #include <signal.h>

@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "harness/store/csv.h"
-#include "harness/store/decimal.h"
+#include "harness/results/csv.h"
+#include "harness/results/decimal.h"
 
 TEST(text_survives_a_round_trip) {
     static const char *const cells[] = {"a,b",      "say \"x\"", "=1+1", "'=quoted",

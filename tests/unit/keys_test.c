@@ -1,8 +1,8 @@
 // The histogram's generated keys and the user's own.
 #include "unit.h"
 
+#include "bench/histogram/key_file.h"
 #include "bench/support/distribution.h"
-#include "bench/support/key_file.h"
 #include "harness/base/file.h"
 
 #include <unistd.h>

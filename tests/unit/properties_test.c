@@ -18,12 +18,12 @@ static void draw_expression(Random *random, int depth, Text *out) {
     const uint32_t kind = depth ? random_below(random, 10) : 0;
     if (kind == 0) {
         text_add(out, "%s",
-                 pick(random,
-                      WORDS("lane", "lane", "tid", "threadIdx.x", "0", "1", "3", "5u", "017", "31",
-                            "0x1F", "0xffffffff", "2147483647", "4294967296", "7ull", "2L")));
+                 pick(random, STRINGS("lane", "lane", "tid", "threadIdx.x", "0", "1", "3", "5u",
+                                      "017", "31", "0x1F", "0xffffffff", "2147483647", "4294967296",
+                                      "7ull", "2L")));
     } else if (kind == 1) {
         text_add(out, "%s ",
-                 pick(random, WORDS("-", "+", "~", "!", "(int)", "(unsigned)", "(size_t)")));
+                 pick(random, STRINGS("-", "+", "~", "!", "(int)", "(unsigned)", "(size_t)")));
         draw_expression(random, depth - 1, out);
     } else if (kind <= 3) {
         text_add(out, "(");
@@ -36,9 +36,10 @@ static void draw_expression(Random *random, int depth, Text *out) {
             draw_expression(random, depth - 1, out);
         }
         text_add(out, " %s ",
-                 kind == 4 ? ":"
-                           : pick(random, WORDS("*", "/", "%", "+", "-", "<<", ">>", "<", "<=", ">",
-                                                ">=", "==", "!=", "&", "^", "|", "&&", "||")));
+                 kind == 4
+                     ? ":"
+                     : pick(random, STRINGS("*", "/", "%", "+", "-", "<<", ">>", "<", "<=", ">",
+                                            ">=", "==", "!=", "&", "^", "|", "&&", "||")));
         draw_expression(random, depth - 1, out);
     }
 }
@@ -122,13 +123,13 @@ static void assert_sound(const Tile *tile, const Candidate *candidate) {
 static void draw_tile(Random *random, Tile *tile) {
     const int element = 1 << random_below(random, 4);
     const char *shape =
-        pick(random, WORDS("32x32", "64x64", "16x128", "48x24", "33x17", "64x16", "7x96"));
+        pick(random, STRINGS("32x32", "64x64", "16x128", "48x24", "33x17", "64x16", "7x96"));
     assert_works(tile_start(tile, shape, element, 4, &error));
     for (int i = 0; i < 2; i++) {
         const int width = (int)min64(16, element << random_below(random, 4));
-        const char *op = pick(random, WORDS("load", "store"));
-        const char *row = pick(random, WORDS("lane", "lane/2+i", "4*lane", "lane%8+8*i", "i"));
-        const char *col = pick(random, WORDS("i", "lane", "lane/8+i", "lane%2"));
+        const char *op = pick(random, STRINGS("load", "store"));
+        const char *row = pick(random, STRINGS("lane", "lane/2+i", "4*lane", "lane%8+8*i", "i"));
+        const char *col = pick(random, STRINGS("i", "lane", "lane/8+i", "lane%2"));
         char *access = format_string("%s/%d:(%s)%%%d,(%s)%%%d*%d", op, width, row, tile->rows, col,
                                      tile->cols / (width / element), width / element);
         assert_works(tile_add_access(tile, access, &error));

@@ -4,7 +4,7 @@
 #include "harness/model/reasons.h"
 #include "harness/model/request_input.h"
 #include "harness/model/retry.h"
-#include "harness/store/csv.h"
+#include "harness/results/csv.h"
 
 #include <math.h>
 #include <stdlib.h>

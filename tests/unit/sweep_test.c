@@ -2,14 +2,20 @@
 
 #include "harness/sweep/sweep.h"
 
-static const Axis sizes = {"size", "", AXIS_NUMBER, 0, INT64_MAX, .quick = "1"};
+static const Axis sizes = {.name = "size", .kind = AXIS_NUMBER, .max = INT64_MAX, .quick = "1"};
 
 static bool expand(const char *list, Text *out) {
     Values values;
-    const bool ok = values_parse(&sizes, list, NULL, &values, &error);
-    for (size_t i = 0; ok && i < values.count; i++)
-        text_add_item(out, " ", format_size(values.items[i]).text);
-    free(values.items);
+    int64_t *items = NULL;
+    size_t count = 0;
+    const bool ok = values_parse(&sizes, list, NULL, &values, &error) &&
+                    values_expand(&values, MAX_POINTS, &items, &count, &error);
+    for (size_t i = 0; ok && i < count; i++) {
+        text_add_item(out, " ", format_size(items[i]).text);
+        assert_true(values_contain(&values, items[i]));
+    }
+    free(items);
+    free(values.ranges);
     return ok;
 }
 
@@ -33,19 +39,26 @@ TEST(ranges_expand) {
 
 TEST(bad_ranges_are_named) {
     static const char *const cases[][2] = {
-        {"", "missing"},         {"1,,2", "missing"},
-        {"5..1", "backwards"},   {"0..8*2", "start at 1"},
-        {"1..8+0", "step"},      {"1..8*1", "step"},
-        {"1.5", "whole number"}, {"4K", "whole number"},
-        {"-1", "out of range"},  {"9999999999Gi", "out of range"},
+        {"", "missing"},
+        {"1,,2", "missing"},
+        {"5..1", "backwards"},
+        {"0..8*2", "start at 1"},
+        {"1..8+0", "step"},
+        {"1..8*1", "step"},
+        {"1.5", "whole number"},
+        {"4K", "whole number"},
+        {"-1", "out of range"},
+        {"9999999999Gi", "out of range"},
         {"1..1Gi", "limit"},
+        {"1,048,576", "thousands marks"},
+        {"1,000", "thousands marks"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_refused(expand(cases[i][0], &(Text){0}), cases[i][1]);
 }
 
 TEST(the_last_axis_varies_fastest_and_repeats_are_dropped) {
-    Sweep sweep = {.catalog = benchmarks};
+    Sweep sweep = {.catalog = built_in_benchmarks()};
     assert_works(sweep_add_lines(
         &sweep, "banks op=load,inc stride=1,2,1\nalign case=struct12 width=4,8", &error));
     assert_int_equal(sweep.count, 5);
@@ -55,7 +68,7 @@ TEST(the_last_axis_varies_fastest_and_repeats_are_dropped) {
 }
 
 static uint64_t random_patterns(uint64_t seed) {
-    Sweep sweep = {.catalog = benchmarks, .seed = seed};
+    Sweep sweep = {.catalog = built_in_benchmarks(), .seed = seed};
     assert_works(sweep_add_lines(&sweep, "pattern random=1..20", &error));
     sweep.seed = 0;
     const uint64_t hash = sweep_hash(&sweep);

@@ -8,7 +8,8 @@
 
 #include <cmocka.h>
 
-#include "bench/benchmarks.h"
+#include "bench/catalog.h"
+#include "bench/support/spec.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,0 +1,123 @@
+#include "bench/histogram/ranking.h"
+
+#include "bench/histogram/strategy.h"
+#include "harness/base/index.h"
+
+enum { STRATEGIES = STRATEGY_CLUSTER + 1 };
+
+typedef struct {
+    size_t row;
+    double rate[STRATEGIES]; // GB/s, or 0
+    int auto_kernel;
+} Case;
+
+static Case *gather_cases(const Sheet *sheet, size_t *count) {
+    Case *cases = NULL;
+    Index names = {0};
+    *count = 0;
+    for (size_t row = 0; row < table_rows(&sheet->rows); row++) {
+        const int strategy = find_word(strategy_names, sheet_text(sheet, row, "strategy"));
+        const double rate = sheet_number(sheet, row, "gb_per_s");
+        if (strategy < 0 || !(rate > 0) || !row_measured(sheet, row, ""))
+            continue;
+        char *name = format_string("%s %s %s %s", sheet_text(sheet, row, "key"),
+                                   sheet_text(sheet, row, "bins"), sheet_text(sheet, row, "bytes"),
+                                   sheet_text(sheet, row, "data"));
+        const size_t number = index_add(&names, name);
+        free(name);
+        if (number >= *count)
+            APPEND(cases, *count, ((Case){.row = row, .auto_kernel = -1}));
+        cases[number].rate[strategy] = rate;
+        if (strategy == STRATEGY_AUTO)
+            cases[number].auto_kernel = find_word(strategy_names, sheet_text(sheet, row, "kernel"));
+    }
+    index_free(&names);
+    return cases;
+}
+
+// The fastest strategy but `read`, `skipped` and whichever ran the same kernel; -1 if none is left.
+static int fastest(const Case *entry, int skipped) {
+    int best = -1;
+    for (int strategy = STRATEGY_CUB; strategy < STRATEGIES; strategy++) {
+        const bool twin =
+            (skipped == STRATEGY_AUTO && strategy == entry->auto_kernel) ||
+            (strategy == STRATEGY_AUTO && skipped == entry->auto_kernel && skipped >= 0);
+        if (strategy != skipped && !twin &&
+            entry->rate[strategy] > (best < 0 ? 0 : entry->rate[best]))
+            best = strategy;
+    }
+    return best;
+}
+
+static void add_ratio(Table *table, double rate, double other) {
+    if (other > 0)
+        table_add(table, "%.2f", rate / other);
+    else
+        table_add_blanks(table, 1);
+}
+
+void histogram_ranking(const Sheet *sheet, Table *ranking) {
+    size_t count = 0;
+    Case *cases = gather_cases(sheet, &count);
+    *ranking =
+        table_create("key,#bins,data,#bytes,winner,#gb_per_s,second,#margin,#of_read,#over_cub");
+    for (size_t i = 0; i < count; i++) {
+        const Case *entry = &cases[i];
+        const int winner = fastest(entry, -1);
+        if (winner < 0)
+            continue;
+        const int second = fastest(entry, winner);
+        const double rate = entry->rate[winner];
+        table_add(ranking, "%s", sheet_text(sheet, entry->row, "key"));
+        table_add(ranking, "%s", sheet_text(sheet, entry->row, "bins"));
+        table_add(ranking, "%s", sheet_text(sheet, entry->row, "data"));
+        table_add(ranking, "%s",
+                  format_size((int64_t)sheet_number(sheet, entry->row, "bytes")).text);
+        if (winner == STRATEGY_AUTO && entry->auto_kernel >= 0)
+            table_add(ranking, "auto (%s)", strategy_names[entry->auto_kernel]);
+        else
+            table_add(ranking, "%s", strategy_names[winner]);
+        table_add(ranking, "%.*f", rate < 10 ? 2 : 0, rate);
+        table_add(ranking, "%s", second < 0 ? "" : strategy_names[second]);
+        add_ratio(ranking, rate, second < 0 ? 0 : entry->rate[second]);
+        add_ratio(ranking, rate, entry->rate[STRATEGY_READ]);
+        add_ratio(ranking, rate, entry->rate[STRATEGY_CUB]);
+    }
+    free(cases);
+}
+
+typedef struct {
+    size_t count;
+    double least, most, log_sum;
+} Ratios;
+
+static Ratios ratios(const Case *cases, size_t count, Strategy over, Strategy under) {
+    Ratios found = {.least = INFINITY};
+    for (size_t i = 0; i < count; i++)
+        if (cases[i].rate[over] > 0 && cases[i].rate[under] > 0) {
+            const double ratio = cases[i].rate[over] / cases[i].rate[under];
+            found = (Ratios){found.count + 1, fmin(found.least, ratio), fmax(found.most, ratio),
+                             found.log_sum + log(ratio)};
+        }
+    return found;
+}
+
+void histogram_findings(const Sheet *sheet, Text *lines) {
+    size_t count = 0;
+    Case *cases = gather_cases(sheet, &count);
+    const Span read = metric_span(sheet, "gb_per_s", "strategy=read");
+    const Ratios shared = ratios(cases, count, STRATEGY_BLOCK, STRATEGY_GLOBAL);
+    const Ratios cub = ratios(cases, count, STRATEGY_AUTO, STRATEGY_CUB);
+    if (read.count)
+        text_add(lines, "A plain read reaches %.0f GB/s.\n", read.most);
+    if (shared.count)
+        text_add(lines,
+                 "One shared copy a block is %.1f to %.0f times as fast as global atomics.\n",
+                 shared.least, shared.most);
+    if (cub.count)
+        text_add(
+            lines,
+            "auto is %.2f to %.1f times as fast as CUB, %.1f in the geometric mean of %zu cases.\n",
+            cub.least, cub.most, exp(cub.log_sum / (double)cub.count), cub.count);
+    free(cases);
+}

@@ -1,0 +1,24 @@
+// The ways to count keys that `histogram` compares.
+#pragma once
+
+enum { MAX_BINS = 1 << 20 };
+
+typedef enum {
+    STRATEGY_READ,
+    STRATEGY_CUB,
+    STRATEGY_AUTO,
+    STRATEGY_GLOBAL,
+    STRATEGY_AGGREGATED,
+    STRATEGY_BLOCK,
+    STRATEGY_OPTIN,
+    STRATEGY_WARP,
+    STRATEGY_LANE,
+    STRATEGY_SCRAMBLED,
+    STRATEGY_SLICED,
+    STRATEGY_PACKED16,
+    STRATEGY_PACKED8,
+    STRATEGY_PARTITION,
+    STRATEGY_CLUSTER,
+} Strategy;
+
+extern const char *const strategy_names[];

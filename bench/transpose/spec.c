@@ -1,0 +1,142 @@
+// A transpose reads a tile by rows and writes it by columns, which is where conflicts bite.
+#include "bench/transpose/spec.h"
+
+static const Axis axes[] = {
+    [ELEMENT] = {.name = "element",
+                 .title = "Element size",
+                 .unit = "bytes",
+                 .help = "bytes per element: 2, 4 or 8",
+                 .kind = AXIS_NUMBER,
+                 .min = 2,
+                 .max = 8,
+                 .quick = "2,4,8"},
+    [ROWS] = {.name = "rows",
+              .title = "Rows",
+              .help = "rows of the input matrix",
+              .kind = AXIS_NUMBER,
+              .min = 1,
+              .max = 32 * KIB,
+              .quick = "8Ki"},
+    [COLS] = {.name = "cols",
+              .title = "Columns",
+              .help = "columns of the input matrix",
+              .kind = AXIS_NUMBER,
+              .min = 1,
+              .max = 32 * KIB,
+              .quick = "8Ki"},
+    [VARIANT] =
+        {.name = "variant",
+         .title = "Kernel",
+         .help = "how the matrix is moved; copy is cudaMemcpy on the device, and naive has no tile",
+         .kind = AXIS_CHOICE,
+         .choices = CHOICES([TRANSPOSE_COPY] = "copy", [TRANSPOSE_NAIVE] = "naive",
+                            [TRANSPOSE_TILE] = "tile", [TRANSPOSE_PADDED] = "padded",
+                            [TRANSPOSE_SWIZZLED] = "swizzled"),
+         .labels = CHOICES([TRANSPOSE_COPY] = "plain copy", [TRANSPOSE_NAIVE] = "no tile",
+                           [TRANSPOSE_TILE] = "plain tile", [TRANSPOSE_PADDED] = "padded tile",
+                           [TRANSPOSE_SWIZZLED] = "swizzled tile"),
+         .quick = "copy,naive,tile,padded,swizzled"},
+    {0},
+};
+
+static const Metric metrics[] = {
+    [GB_PER_S] = {.name = "gb_per_s",
+                  .title = "Throughput",
+                  .unit = "GB/s",
+                  .help = "bytes read plus bytes written, divided by the time",
+                  .better = BETTER_HIGHER,
+                  .basis = BASIS_GPU},
+    [BYTES_PER_CLOCK] = {.name = "bytes_per_clock_sm",
+                         .title = "Throughput per SM",
+                         .unit = "bytes/clock/SM",
+                         .help = "bytes read plus bytes written, per clock per SM",
+                         .better = BETTER_HIGHER},
+    [WAVEFRONTS] = {.name = "wavefronts",
+                    .title = "Counted wavefronts",
+                    .unit = "wavefronts",
+                    .help = "shared-memory wavefronts counted per 32 elements",
+                    .better = BETTER_LOWER,
+                    .counter = WAVEFRONTS_COUNTER},
+    [CONFLICTS] = {.name = "conflicts",
+                   .title = "Counted conflicts",
+                   .unit = "conflicts",
+                   .help = "bank conflicts counted per 32 elements",
+                   .better = BETTER_LOWER,
+                   .counter = CONFLICTS_COUNTER},
+    [DRAM_BYTES] = {.name = "dram_bytes",
+                    .title = "DRAM traffic",
+                    .unit = "bytes",
+                    .help = "DRAM bytes counted per 32 elements",
+                    .better = BETTER_LOWER,
+                    .counter = DRAM_BYTES_COUNTER},
+    {0},
+};
+
+static const Figure figures[] = {
+    {.name = "square",
+     .title = "Transposing 8192 x 8192 elements",
+     .kind = FIGURE_BARS,
+     .where = "rows=8192 cols=8192",
+     .x = "variant",
+     .y = "gb_per_s",
+     .panels = "element"},
+    {.name = "ragged",
+     .title = "Transposing 8191 x 4099 elements",
+     .kind = FIGURE_BARS,
+     .where = "rows=8191 cols=4099",
+     .x = "variant",
+     .y = "gb_per_s",
+     .panels = "element"},
+    {0},
+};
+
+static const Headline headlines[] = {
+    {.title = "Transpose of floats, padded tile",
+     .metric = "gb_per_s",
+     .where = "element=4 rows=8192 cols=8192 variant=padded"},
+    {0},
+};
+
+static bool normalize(Point *point, Normalization *context) {
+    const int64_t bytes = point->value[ELEMENT];
+    return is_power_of_two(bytes) ||
+           FAIL(&context->error, "element=%d: choose from 2, 4, 8", (int)bytes);
+}
+
+static double estimate(const Point *point) {
+    return 4e-10 * (double)(point->value[ROWS] * point->value[COLS]);
+}
+
+static void findings(const Sheet *sheet, Text *lines) {
+    for (int element = 2; element <= 8; element *= 2) {
+        double share[TRANSPOSE_SWIZZLED + 1];
+        double sum = 0;
+        for (int variant = 0; variant <= TRANSPOSE_SWIZZLED; variant++)
+            sum += share[variant] =
+                metric_span(sheet, "gb_per_s", "rows=8192 cols=8192 element=%d variant=%s", element,
+                            axes[VARIANT].choices[variant])
+                    .median;
+        const double percent = share[TRANSPOSE_COPY] / 100;
+        if (!isnan(sum))
+            text_add(lines,
+                     "%d-byte elements, as a share of a copy: no tile %.0f%%, plain tile %.0f%%, "
+                     "padded %.0f%%, swizzled %.0f%%.\n",
+                     element, share[TRANSPOSE_NAIVE] / percent, share[TRANSPOSE_TILE] / percent,
+                     share[TRANSPOSE_PADDED] / percent, share[TRANSPOSE_SWIZZLED] / percent);
+    }
+}
+
+const Benchmark transpose_spec = {
+    .name = "transpose",
+    .question = "What do bank conflicts cost in a real kernel?",
+    .version = 1,
+    .axes = axes,
+    .metrics = metrics,
+    .figures = figures,
+    .headlines = headlines,
+    .grids = {[PRESET_FULL] =
+                  STRINGS("rows=8Ki cols=8Ki", "rows=8191 cols=4099", "rows=1000 cols=777")},
+    .normalize = normalize,
+    .estimate = estimate,
+    .findings = findings,
+};

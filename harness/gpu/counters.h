@@ -1,0 +1,29 @@
+// Hardware counts for a batch of points, taken apart from their timing.
+#pragma once
+
+#include "harness/gpu/profiler.h"
+#include "harness/gpu/trial.h"
+
+// CUPTI holds about 1.4 MB of host memory for each range, and a batch costs 0.15 s to set up.
+enum { MAX_BATCH = 160, MAX_COUNTERS = MAX_METRICS + MAX_USER_METRICS };
+
+typedef struct {
+    const Point *points; // all of one benchmark
+    size_t count;
+    const char *const *user_metrics;
+    size_t user_metric_count;
+    const DeviceLimits *device;
+    uint64_t seed;
+    Workspace *workspace;
+    // Told before each point runs, and with NULL once no point is running.
+    void (*announce)(const Point *point);
+
+    bool point_failed;                       // a point, and not the profiler, ended the batch
+    double metrics[MAX_BATCH][MAX_COUNTERS]; // placed as in Result.metrics
+} Batch;
+
+// Opens the profiler and tries it: only a real collection shows that the driver allows it.
+bool counters_open(int device, Profiler **profiler, Error *error);
+// The benchmark's CUPTI metrics, and the place of each in Result.metrics.
+size_t counter_names(const Benchmark *benchmark, const char **names, int *places);
+bool counters_collect(Profiler *profiler, Batch *batch, Error *error);

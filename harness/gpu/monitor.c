@@ -1,0 +1,83 @@
+#include "harness/gpu/monitor.h"
+
+#include <dlfcn.h>
+#include <stddef.h>
+
+// Not every toolkit has nvml.h, so the few calls are declared here. They return 0 for success.
+typedef struct {
+    unsigned pid;
+    unsigned long long memory_bytes;
+    unsigned gpu_instance, compute_instance;
+} Process;
+
+static struct {
+    int (*initialize)(void);
+    int (*find_device)(const char *pci_bus_id, void **device);
+    int (*read_driver)(char *release, unsigned size);
+    int (*read_reasons)(void *device, unsigned long long *reasons);
+    int (*list_processes)(void *device, unsigned *count, Process *processes);
+    int (*read_mig)(void *device, unsigned *current, unsigned *pending);
+    void *device;
+    char driver[80];
+} nvml;
+
+#define LOAD(field, symbol) nvml.field = (__typeof__(nvml.field))dlsym(library, symbol)
+
+static bool read_reasons(unsigned long long *reasons) {
+    return nvml.device && nvml.read_reasons && nvml.read_reasons(nvml.device, reasons) == 0;
+}
+
+bool monitor_open(const char *pci_bus_id, Error *error) {
+    void *library = dlopen("libnvidia-ml.so.1", RTLD_NOW);
+    if (!library)
+        return FAIL(error, "libnvidia-ml.so.1 was not found; it comes with the driver");
+    LOAD(initialize, "nvmlInit_v2");
+    LOAD(find_device, "nvmlDeviceGetHandleByPciBusId_v2");
+    LOAD(read_driver, "nvmlSystemGetDriverVersion");
+    LOAD(list_processes, "nvmlDeviceGetComputeRunningProcesses_v3");
+    LOAD(read_mig, "nvmlDeviceGetMigMode");
+    LOAD(read_reasons, "nvmlDeviceGetCurrentClocksEventReasons");
+    if (!nvml.read_reasons)
+        LOAD(read_reasons, "nvmlDeviceGetCurrentClocksThrottleReasons");
+    if (!nvml.initialize || !nvml.find_device || nvml.initialize() != 0)
+        return FAIL(error, "NVML did not start");
+    if (!nvml.read_driver || nvml.read_driver(nvml.driver, sizeof nvml.driver) != 0)
+        nvml.driver[0] = '\0';
+    if (nvml.find_device(pci_bus_id, &nvml.device) != 0) {
+        nvml.device = NULL;
+        return FAIL(error, "NVML knows no GPU at %s", pci_bus_id);
+    }
+    unsigned long long reasons = 0;
+    return read_reasons(&reasons) || FAIL(error, "NVML does not report throttling for this GPU");
+}
+
+const char *monitor_driver(void) {
+    return nvml.driver;
+}
+
+bool monitor_throttled(void) {
+    // Power cap, hardware slowdown, both thermal slowdowns and power brake; not idling.
+    const unsigned long long power_or_heat = 0xec;
+    unsigned long long reasons = 0;
+    return read_reasons(&reasons) && (reasons & power_or_heat);
+}
+
+int monitor_other_processes(void) {
+    Process processes[128];
+    unsigned count = COUNT_OF(processes);
+    if (!nvml.device || !nvml.list_processes ||
+        nvml.list_processes(nvml.device, &count, processes) != 0)
+        return -1;
+    // Process ids differ inside a container, so count instead. One of them is this process.
+    return (int)count - 1;
+}
+
+int monitor_mig(void) {
+    enum { NOT_SUPPORTED = 3 };
+    unsigned current = 0;
+    unsigned pending = 0;
+    if (!nvml.device || !nvml.read_mig)
+        return -1;
+    const int status = nvml.read_mig(nvml.device, &current, &pending);
+    return status == 0 || status == NOT_SUPPORTED ? (int)current : -1;
+}

@@ -1,0 +1,27 @@
+// The part of a benchmark that needs CUDA. The steps are called in the order that they stand here.
+#pragma once
+
+#include "harness/results/result.h"
+
+typedef struct Trial Trial;
+
+struct Runner {
+    size_t state_bytes; // of Trial.state, which lasts for one point and starts as zeros
+    // Of Trial.cache, which starts as zeros and lasts while points of this benchmark follow one
+    // another. It is for input that is slow to make.
+    size_t cache_bytes;
+    bool untimed; // launch and check are called once, with nothing around them
+
+    // Uses no GPU. Fills Trial.state, or says why this device must skip the point.
+    bool (*plan)(const Point *point, const DeviceLimits *device, void *state, Error *why_not);
+    bool (*set_up)(Trial *trial);
+    // Only queues work. Every launch must leave the same output.
+    bool (*launch)(Trial *trial);
+    bool (*check)(Trial *trial);
+    // Turns the timing into metrics, and takes any further measurement.
+    bool (*conclude)(Trial *trial, const Timing *timing);
+    // Optional. Releases what set_up took other than through trial_buffer, however far it came.
+    bool (*tear_down)(Trial *trial);
+    // Optional. Releases the host memory that the cache points to.
+    void (*free_cache)(void *cache);
+};

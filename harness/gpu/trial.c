@@ -1,0 +1,185 @@
+#include "harness/gpu/trial.h"
+
+#include "harness/base/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+void workspace_drop_cache(Workspace *workspace) {
+    if (workspace->cache_owner && workspace->cache_owner->free_cache)
+        workspace->cache_owner->free_cache(workspace->cache);
+    free(workspace->cache);
+    workspace->cache = NULL;
+    workspace->cache_owner = NULL;
+}
+
+bool trial_begin(Trial *trial, const Point *point, const DeviceLimits *device, uint64_t seed,
+                 Workspace *workspace, Result *result) {
+    const Runner *runner = point->benchmark->runner;
+    if (workspace->cache_owner != runner) {
+        workspace_drop_cache(workspace);
+        workspace->cache = allocate(1, runner->cache_bytes);
+        workspace->cache_owner = runner;
+    }
+    *trial = (Trial){.point = point,
+                     .device = device,
+                     .seed = seed,
+                     .state = allocate(1, runner->state_bytes),
+                     .cache = workspace->cache,
+                     .result = result,
+                     .counted_units = 1,
+                     .workspace = workspace};
+    result_reset(result, STATUS_OK);
+    trial->planned = runner->plan(point, device, trial->state, &result->reason);
+    if (trial->planned)
+        return runner->set_up(trial);
+    result->status = STATUS_SKIPPED;
+    return false;
+}
+
+void trial_end(Trial *trial) {
+    const Runner *runner = trial->point->benchmark->runner;
+    Result *result = trial->result;
+    const Status status = result->status;
+    const Error reason = result->reason;
+    if (trial->planned && runner->tear_down && !runner->tear_down(trial) && status != STATUS_OK) {
+        result->status = status;
+        result->reason = reason;
+    }
+    free(trial->state);
+    trial->state = NULL;
+}
+
+bool trial_cuda(Trial *trial, cudaError_t status) {
+    if (status == cudaSuccess)
+        return true;
+    const bool beyond_device =
+        status == cudaErrorMemoryAllocation || status == cudaErrorNoKernelImageForDevice;
+    // Reading the error clears it; if it stays, the context is lost.
+    const bool recovered =
+        beyond_device && cudaGetLastError() == status && cudaDeviceSynchronize() == cudaSuccess;
+    return TRIAL_FAIL(trial, recovered ? STATUS_SKIPPED : STATUS_FAULT, "%s: %s",
+                      cudaGetErrorName(status), cudaGetErrorString(status));
+}
+
+void trial_report(Trial *trial, int metric, double value, Estimate source) {
+    trial->result->metrics[metric] = value;
+    trial->result->margins[metric] = value * estimate_margin(source) / source.median;
+}
+
+void trial_flag(Trial *trial, Flag flag) {
+    trial->result->flags |= 1U << flag;
+}
+
+int trial_repeats(const Trial *trial, int usual) {
+    const double share = trial->workspace->work_share;
+    return share > 0 ? (int)ceil(share * usual) : usual;
+}
+
+static bool release(Trial *trial, Buffer *buffer) {
+    void *address = buffer->address;
+    *buffer = (Buffer){0};
+    return !address || trial_cuda(trial, cudaFree(address));
+}
+
+// A buffer is reused only at exactly its size, so that memcheck sees true bounds.
+static void *take_buffer(Trial *trial, size_t bytes, bool is_output) {
+    if (trial->result->status != STATUS_OK)
+        return NULL;
+    if (trial->buffers_used == MAX_BUFFERS) {
+        (void)TRIAL_FAIL(trial, STATUS_FAULT, "a point may use %d buffers", MAX_BUFFERS);
+        return NULL;
+    }
+    Buffer *buffers = trial->workspace->buffers;
+    Buffer *buffer = &buffers[trial->buffers_used++];
+    if (!buffer->address || buffer->bytes != bytes) {
+        // An earlier point's leftovers must not take the room that this one planned with.
+        for (Buffer *stale = buffer; stale < buffers + MAX_BUFFERS; stale++)
+            if ((stale == buffer || bytes > buffer->bytes) && !release(trial, stale))
+                return NULL;
+        void *address = NULL;
+        if (!trial_cuda(trial, cudaMalloc(&address, bytes ? bytes : 1)))
+            return NULL;
+        *buffer = (Buffer){.address = address, .bytes = bytes};
+    }
+    buffer->is_output = is_output;
+    return buffer->address;
+}
+
+void *trial_buffer(Trial *trial, size_t bytes) {
+    return take_buffer(trial, bytes, false);
+}
+
+void *trial_output(Trial *trial, size_t bytes) {
+    return take_buffer(trial, bytes, true);
+}
+
+void *trial_upload(Trial *trial, const void *host, size_t bytes) {
+    void *device = trial_buffer(trial, bytes);
+    return device && trial_cuda(trial, cudaMemcpy(device, host, bytes, cudaMemcpyHostToDevice))
+               ? device
+               : NULL;
+}
+
+uint64_t *trial_clocks(Trial *trial, int blocks) {
+    uint64_t *clocks = trial_buffer(trial, (size_t)blocks * sizeof *clocks);
+    trial->clocks = clocks;
+    trial->clock_count = blocks;
+    return clocks;
+}
+
+bool trial_block_outputs(Trial *trial, int blocks, int threads, uint32_t **out, uint64_t **clocks) {
+    *out = trial_output(trial, (size_t)blocks * (size_t)threads * sizeof **out);
+    *clocks = trial_clocks(trial, blocks);
+    return *out && *clocks;
+}
+
+const void *trial_fetch(Trial *trial, const void *device, size_t bytes) {
+    Workspace *workspace = trial->workspace;
+    if (bytes > workspace->staging_bytes) {
+        void *outgrown = workspace->staging;
+        workspace->staging = NULL;
+        workspace->staging_bytes = 0;
+        if ((outgrown && !trial_cuda(trial, cudaFreeHost(outgrown))) ||
+            !trial_cuda(trial, cudaMallocHost(&workspace->staging, bytes)))
+            return NULL;
+        workspace->staging_bytes = bytes;
+    }
+    return trial_cuda(trial, cudaMemcpy(workspace->staging, device, bytes, cudaMemcpyDeviceToHost))
+               ? workspace->staging
+               : NULL;
+}
+
+bool trial_verify(Trial *trial, TrialStep launch, TrialStep check) {
+    for (int i = 0; i < trial->buffers_used; i++) {
+        const Buffer *buffer = &trial->workspace->buffers[i];
+        if (buffer->is_output &&
+            !trial_cuda(trial, cudaMemset(buffer->address, POISON_WORD & 0xff, buffer->bytes)))
+            return false;
+    }
+    return launch(trial) && trial_cuda(trial, cudaDeviceSynchronize()) && check(trial);
+}
+
+bool trial_expect(Trial *trial, const uint32_t *device, const uint32_t *expected, size_t count,
+                  size_t copies) {
+    const uint32_t *actual = trial_fetch(trial, device, count * copies * sizeof *actual);
+    if (!actual)
+        return false;
+    for (size_t copy = 0; copy < copies; copy++, actual += count)
+        for (size_t i = 0; i < count; i++)
+            if (actual[i] != expected[i])
+                return TRIAL_FAIL(trial, STATUS_WRONG, "output %zu is %u, expected %u",
+                                  copy * count + i, actual[i], expected[i]);
+    return true;
+}
+
+bool trial_expect_sum(Trial *trial, const uint32_t *device, size_t count, uint32_t expected) {
+    const uint32_t *actual = trial_fetch(trial, device, count * sizeof *actual);
+    if (!actual)
+        return false;
+    uint32_t sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += actual[i];
+    return sum == expected ||
+           TRIAL_FAIL(trial, STATUS_WRONG, "the outputs sum to %u, expected %u", sum, expected);
+}

@@ -1,0 +1,146 @@
+#include "harness/results/format.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <strings.h>
+
+static void add_axis_columns(Table *table, const Benchmark *benchmark) {
+    for (const Axis *axis = benchmark->axes; axis->name; axis++)
+        table_add_column(table, axis->name, axis->kind == AXIS_NUMBER);
+}
+
+static void add_axis_cells(Table *table, const Point *point) {
+    Text value = {0};
+    for (int axis = 0; axis < axis_count(point->benchmark); axis++) {
+        text_clear(&value);
+        point_add_value(&value, point, axis);
+        table_add(table, "%s", text_string(&value));
+    }
+    text_free(&value);
+}
+
+Column margin_column(const Metric *metric) {
+    Column column;
+    snprintf(column.name, sizeof column.name, "%s_margin", metric->name);
+    return column;
+}
+
+Table result_columns(const Benchmark *benchmark, const char *const *user_metrics, size_t count) {
+    static const char *const timing[] = {"samples", "time_us", "time_us_lo", "time_us_hi",
+                                         "sm_mhz"};
+    Table table = table_create("benchmark,gpu,arch");
+    add_axis_columns(&table, benchmark);
+    table_add_column(&table, "status", false);
+    table_add_column(&table, "reason", false);
+    for (size_t i = 0; i < COUNT_OF(timing); i++)
+        table_add_column(&table, timing[i], true);
+    table_add_column(&table, "flags", false);
+    for (const Metric *metric = benchmark->metrics; metric->name; metric++)
+        table_add_column(&table, metric->name, !metric->choices);
+    for (const Metric *metric = benchmark->metrics; metric->name; metric++)
+        if (metric->basis)
+            table_add_column(&table, margin_column(metric).name, true);
+    for (size_t i = 0; i < count; i++)
+        table_add_column(&table, user_metrics[i], true);
+    return table;
+}
+
+void add_result_row(Table *table, const Point *point, const DeviceLimits *device,
+                    const Result *result) {
+    const Timing *timing = &result->timing;
+    table_add(table, "%s", point->benchmark->name);
+    table_add(table, "%s", device->name);
+    table_add(table, "sm_%d", device->arch);
+    add_axis_cells(table, point);
+    table_add(table, "%s", status_names[result->status]);
+    table_add(table, "%s", result->reason.text);
+    table_add_number(table, timing->samples ? (double)timing->samples : NAN);
+    table_add_number(table, timing->microseconds.median);
+    table_add_number(table, timing->microseconds.low);
+    table_add_number(table, timing->microseconds.high);
+    table_add_number(table, round(timing->sm_mhz));
+    Text flags = {0};
+    for (int flag = 0; flag_names[flag]; flag++)
+        if (result->flags >> flag & 1)
+            text_add_item(&flags, " ", flag_names[flag]);
+    table_add(table, "%s", text_string(&flags));
+    text_free(&flags);
+    const Metric *metrics = point->benchmark->metrics;
+    const int own = metric_count(point->benchmark);
+    for (int i = 0; i < own; i++)
+        if (metrics[i].choices && !isnan(result->metrics[i]))
+            table_add(table, "%s", metrics[i].choices[(int)result->metrics[i]]);
+        else
+            table_add_number(table, result->metrics[i]);
+    for (int i = 0; i < own; i++)
+        if (metrics[i].basis)
+            table_add_number(table, result->margins[i]);
+    for (int i = own; table->cell_count % table->columns; i++)
+        table_add_number(table, result->metrics[i]);
+}
+
+Table sample_columns(const Benchmark *benchmark) {
+    Table table = {0};
+    add_axis_columns(&table, benchmark);
+    table_add_column(&table, "sample", true);
+    table_add_column(&table, "time_us", true);
+    table_add_column(&table, "cycles", true);
+    table_add_column(&table, "sm_mhz", true);
+    return table;
+}
+
+void add_sample_rows(Table *table, const Point *point, const Timing *timing) {
+    for (int sample = 0; sample < timing->samples; sample++) {
+        add_axis_cells(table, point);
+        table_add_number(table, sample);
+        table_add_number(table, timing->sample_microseconds[sample]);
+        table_add_number(table, timing->sample_cycles[sample]);
+        table_add_number(table, timing->sample_mhz[sample]);
+    }
+}
+
+static void start_key_part(Text *key, const Axis *axis) {
+    text_add(key, "%s%s=", key->length ? " " : "", axis->name);
+}
+
+void point_key(Text *key, const Point *point) {
+    text_clear(key);
+    for (int axis = 0; axis < axis_count(point->benchmark); axis++) {
+        start_key_part(key, &point->benchmark->axes[axis]);
+        point_add_value(key, point, axis);
+    }
+}
+
+void row_key(Text *key, const Benchmark *benchmark, const Table *table, size_t row) {
+    text_clear(key);
+    for (const Axis *axis = benchmark->axes; axis->name; axis++) {
+        start_key_part(key, axis);
+        text_add(key, "%s", table_text(table, row, axis->name));
+    }
+}
+
+static size_t info_row(const Table *info, const char *key) {
+    size_t row = 0;
+    while (row < table_rows(info) && strcasecmp(table_text(info, row, "key"), key) != 0)
+        row++;
+    return row;
+}
+
+const char *info_value(const Table *info, const char *key) {
+    const size_t row = info_row(info, key);
+    return row < table_rows(info) ? table_text(info, row, "value") : "";
+}
+
+void info_set(Table *info, const char *key, const char *format, ...) {
+    Text value = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_add_list(&value, format, arguments);
+    va_end(arguments);
+    const size_t row = info_row(info, key);
+    if (row == table_rows(info))
+        for (int column = 0; column < (int)info->columns; column++)
+            table_add(info, "%s", column == table_column(info, "key") ? key : "");
+    table_set(info, row, table_column(info, "value"), text_string(&value));
+    text_free(&value);
+}

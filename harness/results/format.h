@@ -1,0 +1,29 @@
+// The layout of a result folder. docs/results.md describes it.
+#pragma once
+
+#include "harness/results/result.h"
+#include "harness/results/table.h"
+
+enum { RESULT_FORMAT = 2, FIRST_DESCRIBED_FORMAT = 2 };
+
+typedef struct {
+    char name[256];
+} Column;
+
+Column margin_column(const Metric *metric);
+// A benchmark's file, with no rows yet.
+Table result_columns(const Benchmark *benchmark, const char *const *user_metrics, size_t count);
+void add_result_row(Table *table, const Point *point, const DeviceLimits *device,
+                    const Result *result);
+
+// Its file of raw samples.
+Table sample_columns(const Benchmark *benchmark);
+void add_sample_rows(Table *table, const Point *point, const Timing *timing);
+
+// "op=load width=4 stride=1", the same for a point and for its row: what rows are joined on.
+void point_key(Text *key, const Point *point);
+void row_key(Text *key, const Benchmark *benchmark, const Table *table, size_t row);
+
+// run.csv: a value is empty if the key is missing.
+const char *info_value(const Table *info, const char *key);
+void info_set(Table *info, const char *key, const char *format, ...) PRINTF_LIKE(3);

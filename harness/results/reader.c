@@ -1,0 +1,221 @@
+#include "harness/results/reader.h"
+
+#include "harness/base/file.h"
+#include "harness/base/memory.h"
+#include "harness/results/columns.h"
+#include "harness/results/csv.h"
+#include "harness/results/shards.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+// A benchmark's file, parsed and waiting until every run has described its columns.
+typedef struct {
+    size_t run;
+    Description *description;
+    char *path;
+    Table table;
+} File;
+
+typedef struct {
+    File *items;
+    size_t count;
+} Files;
+
+bool info_read(const char *folder, Table *info, Error *error) {
+    char *path = format_string("%s/run.csv", folder);
+    bool ok = (file_exists(path) ||
+               FAIL(error, "%s is not a result folder: it has no run.csv", folder)) &&
+              csv_read(path, "key", CSV_MAY_BE_CUT, info, error);
+    if (ok) {
+        const char *format = info_value(info, "format");
+        const double version = strtod(format, NULL);
+        if (version > RESULT_FORMAT)
+            ok = FAIL(error,
+                      "%s is in format %.20s, and this smembench reads up to format %d; "
+                      "update smembench",
+                      path, format, RESULT_FORMAT);
+        else if (!(version >= 1))
+            ok = FAIL(error, "%s gives no format: it needs the row 'format,%d'", path,
+                      RESULT_FORMAT);
+    }
+    free(path);
+    return ok;
+}
+
+const char *run_benchmark_info(const Run *run, const char *key, const char *benchmark) {
+    char *name = format_string("%s.%s", key, benchmark);
+    const char *value = info_value(&run->info, name);
+    free(name);
+    return value;
+}
+
+static bool read_columns(const Run *run, Descriptions *descriptions, Error *error) {
+    char *path = format_string("%s/columns.csv", run->folder);
+    const char *format = info_value(&run->info, "format");
+    Table columns = {0};
+    bool ok = true;
+    if (strtod(format, NULL) >= FIRST_DESCRIBED_FORMAT)
+        ok = (file_exists(path) ||
+              FAIL(error, "%s is in format %.20s, but its columns.csv is missing", run->folder,
+                   format)) &&
+             csv_read(path, "role", CSV_TYPED, &columns, error) &&
+             (columns_learn(&columns, descriptions, error) || FAIL_IN(error, "%s", path));
+    table_free(&columns);
+    free(path);
+    return ok;
+}
+
+static int is_sheet_file(const struct dirent *entry) {
+    const char *suffix = strrchr(entry->d_name, '.');
+    return suffix && strcmp(suffix, ".csv") == 0 && entry->d_name[0] != '.' &&
+           !strstr(entry->d_name, ".samples.csv") && strcmp(entry->d_name, "run.csv") != 0 &&
+           strcmp(entry->d_name, "columns.csv") != 0;
+}
+
+static bool read_file(Runs *runs, size_t number, const char *name, Files *files, Error *error) {
+    const Run *run = &runs->runs[number];
+    const bool expected = find_benchmark(runs->catalog, name, &(const Benchmark *){0}, error) ||
+                          *run_benchmark_info(run, "version", name);
+    File file = {.run = number, .path = format_string("%s/%s.csv", run->folder, name)};
+    const bool parsed = csv_read(file.path, "status", CSV_MAY_BE_CUT, &file.table, error);
+    if (!expected &&
+        !(parsed && is_benchmark_name(name) && table_column(&file.table, "benchmark") >= 0)) {
+        say("passing over %s, which is not a benchmark's file", file.path);
+        table_free(&file.table);
+        free(file.path);
+        return true;
+    }
+    const bool ok =
+        parsed && (descriptions_add(runs->descriptions, name, &file.description, error) ||
+                   FAIL_IN(error, "%s", file.path));
+    if (ok)
+        description_add_question(file.description, run_benchmark_info(run, "question", name));
+    APPEND(files->items, files->count, file);
+    return ok;
+}
+
+static bool read_folder(Runs *runs, size_t number, Files *files, Error *error) {
+    Run *run = &runs->runs[number];
+    struct dirent **entries = NULL;
+    if (!info_read(run->folder, &run->info, error) || !read_columns(run, runs->descriptions, error))
+        return false;
+    const int count = scandir(run->folder, &entries, is_sheet_file, alphasort);
+    bool ok = count >= 0 || FAIL(error, "cannot list %s: %s", run->folder, strerror(errno));
+    for (int i = 0; i < count; i++) {
+        char *name = entries[i]->d_name;
+        name[strlen(name) - strlen(".csv")] = '\0';
+        ok = ok && read_file(runs, number, name, files, error);
+        free(entries[i]);
+    }
+    free(entries);
+    return ok;
+}
+
+const Sheet *run_sheet(const Run *run, const char *benchmark) {
+    for (size_t i = 0; i < run->sheet_count; i++)
+        if (strcasecmp(run->sheets[i].benchmark->name, benchmark) == 0)
+            return &run->sheets[i];
+    return NULL;
+}
+
+static bool fill_sheets(Runs *runs, const Files *files, Error *error) {
+    for (size_t i = 0; i < files->count; i++)
+        if (!description_learn_file(files->items[i].description, &files->items[i].table, error))
+            return FAIL_IN(error, "%s", files->items[i].path);
+    for (size_t i = 0; i < runs->count; i++)
+        for (Catalog entry = runs->catalog; *entry; entry++)
+            APPEND(runs->runs[i].sheets, runs->runs[i].sheet_count, sheet_create(*entry));
+    for (size_t i = 0; i < files->count; i++) {
+        File *file = &files->items[i];
+        Sheet *sheet =
+            (Sheet *)run_sheet(&runs->runs[file->run], file->description->benchmark.name);
+        if (!sheet_add_file(sheet, &file->table, error))
+            return FAIL_IN(error, "%s", file->path);
+        table_free(&file->table);
+    }
+    return true;
+}
+
+static void run_free(Run *run) {
+    for (size_t i = 0; i < run->sheet_count; i++)
+        sheet_free(&run->sheets[i]);
+    free(run->sheets);
+    free(run->name);
+    table_free(&run->info);
+}
+
+static bool join_shards(Runs *runs, Error *error) {
+    size_t kept = 0;
+    bool ok = true;
+    for (size_t i = 0; i < runs->count; i++) {
+        size_t whole = 0;
+        while (whole < kept && !is_further_shard(&runs->runs[whole], &runs->runs[i]))
+            whole++;
+        if (whole == kept) {
+            runs->runs[kept++] = runs->runs[i];
+        } else {
+            ok = ok && merge_shard(&runs->runs[whole], &runs->runs[i], error);
+            run_free(&runs->runs[i]);
+        }
+    }
+    runs->count = kept;
+    return ok;
+}
+
+static const char *plain_name(const Run *run) {
+    const char *label = info_value(&run->info, "label");
+    const char *gpu = info_value(&run->info, "gpu");
+    if (strncmp(gpu, "NVIDIA ", strlen("NVIDIA ")) == 0)
+        gpu += strlen("NVIDIA ");
+    if (*label)
+        return label;
+    return *gpu ? gpu : run->folder;
+}
+
+static void name_runs(Runs *runs) {
+    for (size_t i = 0; i < runs->count; i++) {
+        const char *name = plain_name(&runs->runs[i]);
+        size_t alike = 0;
+        for (size_t other = 0; other < runs->count; other++)
+            alike += strcmp(name, plain_name(&runs->runs[other])) == 0;
+        runs->runs[i].name = alike > 1 ? format_string("%s #%zu", name, i + 1) : copy_string(name);
+    }
+}
+
+bool runs_read(Catalog built_in, const char *const *folders, size_t count, Runs *runs,
+               Error *error) {
+    Descriptions *descriptions = descriptions_create(built_in);
+    *runs = (Runs){.runs = allocate(count, sizeof(Run)),
+                   .count = count,
+                   .catalog = descriptions->catalog,
+                   .descriptions = descriptions};
+    Files files = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        runs->runs[i].folder = folders[i];
+        ok = read_folder(runs, i, &files, error);
+    }
+    ok = ok && fill_sheets(runs, &files, error) && join_shards(runs, error);
+    for (size_t i = 0; i < files.count; i++) {
+        table_free(&files.items[i].table);
+        free(files.items[i].path);
+    }
+    free(files.items);
+    if (ok)
+        name_runs(runs);
+    else
+        runs_free(runs);
+    return ok;
+}
+
+void runs_free(Runs *runs) {
+    for (size_t i = 0; i < runs->count; i++)
+        run_free(&runs->runs[i]);
+    free(runs->runs);
+    descriptions_free(runs->descriptions);
+    *runs = (Runs){0};
+}

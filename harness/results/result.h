@@ -1,0 +1,45 @@
+// What measuring one point yields. It has no pointers: the worker sends it down a pipe.
+#pragma once
+
+#include "harness/base/statistics.h"
+#include "harness/results/benchmark.h"
+
+enum { MAX_SAMPLES = 200 };
+
+typedef enum { STATUS_OK, STATUS_SKIPPED, STATUS_WRONG, STATUS_FAULT, STATUS_TIMEOUT } Status;
+enum { STATUSES = STATUS_TIMEOUT + 1 };
+extern const char *const status_names[];
+
+// Bit places in Result.flags.
+typedef enum {
+    FLAG_NOISY,
+    FLAG_THROTTLED,
+    FLAG_SHRUNK,
+    FLAG_DISAGREES,
+    FLAG_UNCOUNTED,
+    FLAG_SHARED_GPU
+} Flag;
+extern const char *const flag_names[];
+
+typedef struct {
+    int samples;
+    Estimate microseconds;
+    Estimate cycles; // NaN where the kernel reads no clock
+    double sm_mhz;
+    double sample_microseconds[MAX_SAMPLES];
+    double sample_cycles[MAX_SAMPLES];
+    double sample_mhz[MAX_SAMPLES];
+} Timing;
+
+typedef struct {
+    Status status;
+    unsigned flags;
+    Error reason;
+    Timing timing;
+    // The benchmark's own, then the user's. NaN where not measured.
+    double metrics[MAX_METRICS + MAX_USER_METRICS];
+    double margins[MAX_METRICS]; // half of a timed metric's 95% interval
+} Result;
+
+// A result with nothing measured.
+void result_reset(Result *result, Status status);

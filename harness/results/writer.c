@@ -1,0 +1,193 @@
+#include "harness/results/writer.h"
+
+#include "harness/base/file.h"
+#include "harness/base/memory.h"
+#include "harness/base/number.h"
+#include "harness/results/csv.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static char *rows_path(const Writer *writer, const char *name) {
+    return format_string("%s/%s.csv", writer->folder, name);
+}
+
+static char *samples_path(const Writer *writer, const char *name) {
+    return format_string("%s/%s.samples.csv", writer->folder, name);
+}
+
+static bool take_lock(Writer *writer, const char *path, Error *error) {
+    struct flock whole_file = {.l_type = F_WRLCK};
+    struct stat status;
+    const int lock = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    if (lock < 0)
+        return FAIL(error, "cannot write in %s: %s", writer->folder, strerror(errno));
+    const int cause = fcntl(lock, F_SETLK, &whole_file) == 0 ? 0 : errno;
+    // With no links, its last holder removed it just now and another process may have the new one.
+    if (cause == EAGAIN || cause == EACCES || fstat(lock, &status) != 0 || status.st_nlink == 0) {
+        close(lock);
+        return FAIL(error, "another smembench is writing to %s", writer->folder);
+    }
+    if (cause)
+        say("cannot lock %s (%s); make sure that nothing else writes to it", writer->folder,
+            strerror(cause));
+    writer->lock = lock;
+    return true;
+}
+
+bool writer_open(Writer *writer, Error *error) {
+    writer->made_folder = !file_exists(writer->folder);
+    char *path = format_string("%s/.lock", writer->folder);
+    const bool ok = make_folders(writer->folder, error) && take_lock(writer, path, error);
+    free(path);
+    return ok;
+}
+
+void writer_close(Writer *writer) {
+    char *path = format_string("%s/.lock", writer->folder);
+    if (unlink(path) != 0 || close(writer->lock) != 0)
+        say("cannot remove %s: %s", path, strerror(errno));
+    free(path);
+    // This fails, as it should, if there are results.
+    if (writer->made_folder)
+        (void)rmdir(writer->folder);
+}
+
+static bool holds(const Writer *writer, const char *name) {
+    char *rows = rows_path(writer, name);
+    char *samples = samples_path(writer, name);
+    const bool found = file_exists(rows) || file_exists(samples);
+    free(rows);
+    free(samples);
+    return found;
+}
+
+bool writer_finds_results(const Writer *writer, Catalog catalog) {
+    while (*catalog && !holds(writer, (*catalog)->name))
+        catalog++;
+    return *catalog || holds(writer, "run");
+}
+
+static bool save_table(const char *path, const Table *table, Error *error) {
+    Text text = {0};
+    csv_add_header(&text, table);
+    csv_add_rows(&text, table);
+    const bool ok = write_file(path, text.bytes, text.length, error);
+    text_free(&text);
+    return ok;
+}
+
+bool writer_save(const Writer *writer, const char *name, const Table *table, Error *error) {
+    char *path = rows_path(writer, name);
+    const bool ok = save_table(path, table, error);
+    free(path);
+    return ok;
+}
+
+// Closing the file each time is what sends a row to a network file system.
+static bool append_rows(const char *path, const Table *table, Error *error) {
+    if (!file_exists(path))
+        return save_table(path, table, error);
+    Text text = {0};
+    csv_add_rows(&text, table);
+    const int file = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    const off_t before = file < 0 ? -1 : lseek(file, 0, SEEK_END);
+    int cause = before >= 0 && write_all(file, text.bytes, text.length) ? 0 : errno;
+    if (cause && before >= 0 && ftruncate(file, before) != 0)
+        say("the last line of %s may be cut off", path);
+    if (file >= 0 && close(file) != 0 && !cause)
+        cause = errno;
+    text_free(&text);
+    return !cause || FAIL(error, "cannot write %s: %s", path, strerror(cause));
+}
+
+bool writer_add(const Writer *writer, const Point *point, const DeviceLimits *device,
+                const Result *result, Error *error) {
+    const Benchmark *benchmark = point->benchmark;
+    bool ok = true;
+    // Samples go first, so that a row always has them.
+    if (writer->raw) {
+        char *path = samples_path(writer, benchmark->name);
+        Table samples = sample_columns(benchmark);
+        add_sample_rows(&samples, point, &result->timing);
+        ok = append_rows(path, &samples, error);
+        table_free(&samples);
+        free(path);
+    }
+    char *path = rows_path(writer, benchmark->name);
+    Table row = result_columns(benchmark, writer->user_metrics, writer->user_metric_count);
+    add_result_row(&row, point, device, result);
+    ok = ok && append_rows(path, &row, error);
+    table_free(&row);
+    free(path);
+    return ok;
+}
+
+// The length of `tail` without its unfinished line and the last lines that start with `prefix`.
+static size_t length_to_keep(const char *tail, size_t length, const char *prefix) {
+    while (length) {
+        const char *newline = memrchr(tail, '\n', length - 1);
+        const size_t start = newline ? (size_t)(newline - tail) + 1 : 0;
+        if (tail[length - 1] == '\n' &&
+            !(prefix && strncmp(tail + start, prefix, strlen(prefix)) == 0))
+            break;
+        length = start;
+    }
+    return length;
+}
+
+static bool repair(const char *path, const Table *columns, const char *prefix, Error *error) {
+    if (!file_exists(path))
+        return true;
+    Text header = {0};
+    csv_add_header(&header, columns);
+    const int file = open(path, O_RDWR | O_CLOEXEC);
+    const off_t size = file < 0 ? -1 : lseek(file, 0, SEEK_END);
+    const size_t length = (size_t)min64(max64(size, 0), MIB);
+    const off_t start = size - (off_t)length;
+    char *bytes = allocate(length + header.length + 1, 1);
+    bool ok = size >= 0 && pread(file, bytes, header.length, 0) >= 0;
+    const bool edited = ok && strcmp(bytes, header.bytes) != 0;
+    ok = ok && !edited && pread(file, bytes, length, start) == (ssize_t)length &&
+         ftruncate(file, start + (off_t)length_to_keep(bytes, length, prefix)) == 0;
+    if (file >= 0 && close(file) != 0)
+        ok = false;
+    if (!ok)
+        error_set(error, "cannot add to %s: %s", path,
+                  edited ? "another program has rewritten its header" : strerror(errno));
+    free(bytes);
+    text_free(&header);
+    return ok;
+}
+
+bool writer_repair_rows(const Writer *writer, const Benchmark *benchmark, Error *error) {
+    char *path = rows_path(writer, benchmark->name);
+    Table columns = result_columns(benchmark, writer->user_metrics, writer->user_metric_count);
+    const bool ok = repair(path, &columns, NULL, error);
+    table_free(&columns);
+    free(path);
+    return ok;
+}
+
+bool writer_repair_samples(const Writer *writer, const Point *next, Error *error) {
+    Text prefix = {0};
+    Text value = {0};
+    for (int axis = 0; axis < axis_count(next->benchmark); axis++) {
+        text_clear(&value);
+        point_add_value(&value, next, axis);
+        csv_add_text(&prefix, text_string(&value));
+        text_add(&prefix, ",");
+    }
+    char *path = samples_path(writer, next->benchmark->name);
+    Table columns = sample_columns(next->benchmark);
+    const bool ok = repair(path, &columns, text_string(&prefix), error);
+    table_free(&columns);
+    free(path);
+    text_free(&value);
+    text_free(&prefix);
+    return ok;
+}

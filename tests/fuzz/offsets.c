@@ -1,0 +1,25 @@
+#include "tests/fuzz/fuzz.h"
+
+#include "harness/model/reasons.h"
+#include "harness/model/request_input.h"
+
+#include <string.h>
+
+static void describe(const Request *request) {
+    add_reasons(&out, request);
+    draw_in_text(&out, request, true);
+    draw_as_svg(&out, request);
+}
+
+static void fuzz_offsets(char *text) {
+    Request request;
+    const char *op = strsep(&text, ",");
+    const char *width = strsep(&text, ",");
+    if (text && request_start(&request, op, width, &error) &&
+        request_from_offsets(&request, text, &error))
+        describe(&request);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    return fuzz_text(data, size, fuzz_offsets);
+}
