@@ -14,7 +14,7 @@ fates,Stand-in,sm_90,3,fine,ok,,7,100,100,100,1000,,10,3,0'
     equal "$(info run format) $(info run seed) $(info run counters) $(info run complete) $(info run driver)" '2 9 yes yes NVIDIA 1.2.3'
     equal "$(info run label)" "\"'=a, \"\"b\"\"\""
     [[ $(info run seconds.fates) && $(info run kernels_hash) == 0x* ]]
-    equal "$(cd run && shopt -s dotglob && echo *)" 'fates.csv fates.samples.csv run.csv'
+    equal "$(cd run && shopt -s dotglob && echo *)" 'columns.csv fates.csv fates.samples.csv run.csv'
     contains out 'The best rate is 10.'
 }
 
@@ -31,6 +31,14 @@ test_each_failure_costs_one_point() {
     contains run/fates.csv cudaErrorIllegalAddress
     contains run/fates.csv 'signal 9'
     contains out '6 ok, 3 wrong, 2 fault, 1 timeout'
+}
+
+test_a_point_that_cannot_be_loaded_costs_neither_the_worker_nor_the_counters() {
+    STANDIN_TRACE=1 expect 1 "$program" run fates number=1,2 fate=unloadable,fine -o run
+    equal "$(column run/fates.csv status)|$(column run/fates.csv counted)" 'error ok error ok| 1  2'
+    equal "$(grep -c preparing err)" 1
+    contains err 'preparing 4 points from number 1'
+    contains out '2 ok, 2 error'
 }
 
 test_skips_have_reasons_and_are_no_failures() {

@@ -8,7 +8,7 @@
 
 // Where one point's counts are among the ranges.
 typedef struct {
-    int ranges; // 0 if it was skipped; 2 with a dry launch
+    int ranges; // 0 if it did not run; 2 with a dry launch
     double units;
 } Counted;
 
@@ -75,7 +75,7 @@ static bool count_batch(void *context, Error *error) {
             trial_begin(&trial, &batch->points[i], batch->device, batch->seed, batch->workspace,
                         &result)
                 ? count_launches(collection->profiler, &trial, &collection->counted[i], error)
-                : result.status == STATUS_SKIPPED;
+                : result.status == STATUS_SKIPPED || result.status == STATUS_ERROR;
         trial_end(&trial);
         if (!ok) {
             batch->point_failed = result.status != STATUS_OK;
@@ -104,9 +104,11 @@ bool counters_collect(Profiler *profiler, Batch *batch, Error *error) {
 
     Collection collection = {.profiler = profiler, .batch = batch};
     double *values = allocate(2 * batch->count * all, sizeof *values);
+    batch->workspace->counting = batch->user_metric_count == 0;
     const bool ok =
         profiler_select(profiler, names, all, error) &&
         profiler_collect(profiler, 2 * batch->count, count_batch, &collection, values, error);
+    batch->workspace->counting = false;
     const double *row = values;
     for (size_t i = 0; ok && i < batch->count; i++) {
         const Counted *counted = &collection.counted[i];

@@ -12,6 +12,9 @@ struct Runner {
     size_t cache_bytes;
     bool untimed; // launch and check are called once, with nothing around them
 
+    // Optional. A worker calls it when it comes to this benchmark, with the benchmark's points that
+    // are still to do. They last as long as the worker. Its time counts towards the first point's.
+    void (*prepare)(const Point *points, size_t count, const DeviceLimits *device);
     // Uses no GPU. Fills Trial.state, or says why this device must skip the point.
     bool (*plan)(const Point *point, const DeviceLimits *device, void *state, Error *why_not);
     bool (*set_up)(Trial *trial);

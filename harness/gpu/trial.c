@@ -28,6 +28,7 @@ bool trial_begin(Trial *trial, const Point *point, const DeviceLimits *device, u
                      .cache = workspace->cache,
                      .result = result,
                      .counted_units = 1,
+                     .counting = workspace->counting,
                      .workspace = workspace};
     result_reset(result, STATUS_OK);
     trial->planned = runner->plan(point, device, trial->state, &result->reason);
@@ -69,6 +70,12 @@ void trial_report(Trial *trial, int metric, double value, Estimate source) {
 
 void trial_flag(Trial *trial, Flag flag) {
     trial->result->flags |= 1U << flag;
+}
+
+void trial_shrunk(Trial *trial, int axis, int64_t value) {
+    trial_flag(trial, FLAG_SHRUNK);
+    trial->result->shrunk.axis = axis;
+    trial->result->shrunk.value = value;
 }
 
 int trial_repeats(const Trial *trial, int usual) {

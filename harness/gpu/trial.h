@@ -28,6 +28,7 @@ typedef struct {
     // For the GPU tests: a share of the usual work (0 means all), and checking without sampling.
     double work_share;
     bool unsampled;
+    bool counting; // see Trial.counting
 } Workspace;
 
 struct Trial {
@@ -45,6 +46,9 @@ struct Trial {
 
     bool spoils_context; // the worker must be replaced after this point
 
+    // Known in set_up: the launches are only counted, and only by the benchmark's own counters. A
+    // runner may then do less work, if its counts per unit stay the same.
+    bool counting;
     bool dry; // launch with the timed loop left out
 
     Workspace *workspace;
@@ -92,5 +96,7 @@ bool trial_cuda(Trial *trial, cudaError_t status);
 // Sets a timed metric that was worked out from `source`, and so is as uncertain as it is.
 void trial_report(Trial *trial, int metric, double value, Estimate source);
 void trial_flag(Trial *trial, Flag flag);
+// Flags the point as measured with `value` on `axis`, for lack of memory. Its row gets that value.
+void trial_shrunk(Trial *trial, int axis, int64_t value);
 #define TRIAL_FAIL(trial, failure, ...)                                                            \
     ((trial)->result->status = (failure), FAIL(&(trial)->result->reason, __VA_ARGS__))

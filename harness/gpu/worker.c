@@ -154,11 +154,26 @@ static void measure_point(const Point *point, const double *counts, bool after_p
         _exit(EXIT_DONE);
 }
 
+// Lets the runner look ahead over the stretch of its points that begins at `first`.
+static void prepare_benchmark(size_t first) {
+    const Assignment *assignment = worker.assignment;
+    const Point *points = assignment->points;
+    const Benchmark *benchmark = points[first].benchmark;
+    if (!benchmark->runner->prepare ||
+        (first > assignment->next && points[first - 1].benchmark == benchmark))
+        return;
+    size_t end = first;
+    while (end < assignment->count && points[end].benchmark == benchmark)
+        end++;
+    benchmark->runner->prepare(&points[first], end - first, &worker.environment.device.limits);
+}
+
 void worker_main(const Assignment *assignment, int channel) {
     worker.assignment = assignment;
     worker.channel = channel;
     start();
     for (size_t next = assignment->next; next < assignment->count;) {
+        prepare_benchmark(next);
         const bool countable =
             worker.profiler && !assignment->points[next].benchmark->runner->untimed;
         const size_t counted = countable ? batch_length(next) : 0;

@@ -17,8 +17,10 @@ Tally tally_sheet(const Sheet *sheet) {
 }
 
 size_t tally_failures(Tally tally) {
-    return tally.with_status[STATUS_WRONG] + tally.with_status[STATUS_FAULT] +
-           tally.with_status[STATUS_TIMEOUT];
+    size_t failures = 0;
+    for (int status = 0; status < STATUSES; status++)
+        failures += status_is_failure((Status)status) ? tally.with_status[status] : 0;
+    return failures;
 }
 
 void add_tally(Text *out, Tally tally) {

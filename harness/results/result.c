@@ -3,15 +3,21 @@
 #include <math.h>
 #include <string.h>
 
-const char *const status_names[] = {
-    [STATUS_OK] = "ok",       [STATUS_SKIPPED] = "skipped", [STATUS_WRONG] = "wrong",
-    [STATUS_FAULT] = "fault", [STATUS_TIMEOUT] = "timeout", NULL};
+const char *const status_names[] = {[STATUS_OK] = "ok",
+                                    [STATUS_SKIPPED] = "skipped",
+                                    [STATUS_WRONG] = "wrong",
+                                    [STATUS_FAULT] = "fault",
+                                    [STATUS_TIMEOUT] = "timeout",
+                                    [STATUS_ERROR] = "error",
+                                    NULL};
 const char *const flag_names[] = {[FLAG_NOISY] = "noisy",
                                   [FLAG_THROTTLED] = "throttled",
                                   [FLAG_SHRUNK] = "shrunk",
                                   [FLAG_DISAGREES] = "disagrees",
                                   [FLAG_UNCOUNTED] = "uncounted",
                                   [FLAG_SHARED_GPU] = "shared_gpu",
+                                  [FLAG_UNCHECKED] = "unchecked",
+                                  [FLAG_UNGATED] = "ungated",
                                   NULL};
 
 void result_reset(Result *result, Status status) {

@@ -6,9 +6,20 @@
 
 enum { MAX_SAMPLES = 200 };
 
-typedef enum { STATUS_OK, STATUS_SKIPPED, STATUS_WRONG, STATUS_FAULT, STATUS_TIMEOUT } Status;
-enum { STATUSES = STATUS_TIMEOUT + 1 };
+typedef enum {
+    STATUS_OK,
+    STATUS_SKIPPED,
+    STATUS_WRONG,
+    STATUS_FAULT,
+    STATUS_TIMEOUT,
+    STATUS_ERROR, // it could not be compiled or loaded; the worker can go on
+} Status;
+enum { STATUSES = STATUS_ERROR + 1 };
 extern const char *const status_names[];
+
+static inline bool status_is_failure(Status status) {
+    return status != STATUS_OK && status != STATUS_SKIPPED;
+}
 
 // Bit places in Result.flags.
 typedef enum {
@@ -17,7 +28,9 @@ typedef enum {
     FLAG_SHRUNK,
     FLAG_DISAGREES,
     FLAG_UNCOUNTED,
-    FLAG_SHARED_GPU
+    FLAG_SHARED_GPU,
+    FLAG_UNCHECKED, // the point had no reference to be checked against
+    FLAG_UNGATED,   // the GPU began before the host had queued the sample, so times are too long
 } Flag;
 extern const char *const flag_names[];
 
@@ -35,6 +48,10 @@ typedef struct {
     Status status;
     unsigned flags;
     Error reason;
+    struct {
+        int axis;
+        int64_t value;
+    } shrunk; // with FLAG_SHRUNK, the size that was really measured
     Timing timing;
     // The benchmark's own, then the user's. NaN where not measured.
     double metrics[MAX_METRICS + MAX_USER_METRICS];

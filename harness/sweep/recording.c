@@ -139,7 +139,7 @@ static ExitStatus on_result(void *context, const Point *point, const Result *res
     charge_time(recording, point->benchmark);
     if (result->flags >> FLAG_SHARED_GPU & 1)
         info_set(&recording->info, "other_processes", "yes");
-    if (result->status != STATUS_OK && result->status != STATUS_SKIPPED) {
+    if (status_is_failure(result->status)) {
         Text description = {0};
         point_describe(&description, point);
         progress_clear(&recording->progress);

@@ -4,6 +4,7 @@
 #include "tests/standin/standin.h"
 
 #include <signal.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum { NUMBER, FATE };
@@ -19,7 +20,8 @@ enum {
     FAULT,
     CRASH,
     HANG,
-    PROFILER_CRASH
+    PROFILER_CRASH,
+    UNLOADABLE
 };
 enum { RATE, COUNTED };
 
@@ -28,6 +30,12 @@ typedef struct {
     int launches;
 } State;
 
+static void prepare(const Point *points, size_t count, const DeviceLimits *device) {
+    if (getenv("STANDIN_TRACE"))
+        say("preparing %zu points from number %d on %s", count, (int)points->value[NUMBER],
+            device->name);
+}
+
 static bool plan(const Point *point, const DeviceLimits *device, void *state, Error *why_not) {
     (void)state;
     return needs_arch(device, point->value[FATE] == SKIP ? 1000 : 0, "this, \"quoted\",", why_not);
@@ -35,6 +43,8 @@ static bool plan(const Point *point, const DeviceLimits *device, void *state, Er
 
 static bool set_up(Trial *trial) {
     State *state = trial->state;
+    if (trial->point->value[FATE] == UNLOADABLE)
+        return TRIAL_FAIL(trial, STATUS_ERROR, "it does not compile");
     trial->counted_units = 2;
     trial->has_dry_launch = true;
     state->out = trial_output(trial, trial->point->value[FATE] == HUGE_BUFFER ? 64 * GIB : 4);
@@ -75,11 +85,11 @@ static const Axis axes[] = {
     [NUMBER] = {.name = "number", .kind = AXIS_NUMBER, .max = MIB, .quick = "1"},
     [FATE] = {.name = "fate",
               .kind = AXIS_CHOICE,
-              .choices =
-                  CHOICES([FINE] = "fine", [SLOW] = "slow", [NOISY] = "noisy", [SKIP] = "skip",
-                          [HUGE_BUFFER] = "huge", [WRONG] = "wrong", [IDLE] = "idle",
-                          [LATER_WRONG] = "later_wrong", [FAULT] = "fault", [CRASH] = "crash",
-                          [HANG] = "hang", [PROFILER_CRASH] = "profiler_crash"),
+              .choices = CHOICES([FINE] = "fine", [SLOW] = "slow", [NOISY] = "noisy",
+                                 [SKIP] = "skip", [HUGE_BUFFER] = "huge", [WRONG] = "wrong",
+                                 [IDLE] = "idle", [LATER_WRONG] = "later_wrong", [FAULT] = "fault",
+                                 [CRASH] = "crash", [HANG] = "hang",
+                                 [PROFILER_CRASH] = "profiler_crash", [UNLOADABLE] = "unloadable"),
               .quick = "fine"},
     {0},
 };
@@ -95,6 +105,7 @@ static const Metric metrics[] = {
 
 static const Runner runner = {
     .state_bytes = sizeof(State),
+    .prepare = prepare,
     .plan = plan,
     .set_up = set_up,
     .launch = launch,

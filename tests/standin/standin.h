@@ -4,6 +4,7 @@
 //   STANDIN_COUNTERS  refused, crash (when opened) or lost (at the second batch)
 //   STANDIN_REASONS   NVML's throttle bits, STANDIN_PROCESSES its count of processes
 //   STANDIN_DISPLAY_AND_MPS, STANDIN_MIG   if set, it has these
+//   STANDIN_TRACE     if set, the benchmark says when it is prepared
 #pragma once
 
 #include <cuda_runtime_api.h>
