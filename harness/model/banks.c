@@ -54,7 +54,7 @@ static Cost form_groups(const Rule *rule, const Request *request) {
     return cost;
 }
 
-static int count_cycles(const Rule *rule, Op op, const Cost *cost) {
+int predict_cycles(const Rule *rule, Op op, const Cost *cost) {
     // A group with no active lane takes its turn all the same, except in a copy.
     const int least = op_copies(op) ? 0 : cost->groups * rule_wavefronts_per_turn(op);
     const int pace = rule_cycles_per_wavefront(rule, op);
@@ -77,7 +77,7 @@ static Cost count_wavefronts(const Rule *rule, const Request *request, const int
         cost.wavefronts += turns * per_turn;
         cost.conflicts += turns > 1 ? (turns - 1) * per_turn : 0;
     }
-    cost.cycles = count_cycles(rule, request->op, &cost);
+    cost.cycles = predict_cycles(rule, request->op, &cost);
     return cost;
 }
 

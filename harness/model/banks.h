@@ -26,6 +26,8 @@ typedef struct {
 Cost predict_cost(const Rule *rule, const Request *request);
 // For a cp.async whose active lanes read these global offsets, counted from a multiple of 128.
 Cost predict_copy_cost(const Rule *rule, const Request *request, const int32_t sources[LANES]);
+// What the cost's wavefronts take at this rule's pace.
+int predict_cycles(const Rule *rule, Op op, const Cost *cost);
 // The turn, counted from 0, that serves each lane; INACTIVE for the others. A turn takes
 // rule_wavefronts_per_turn wavefronts.
 void predict_turns(const Rule *rule, const Request *request, int turns[LANES]);

@@ -1,0 +1,152 @@
+#include "harness/cli/rule.h"
+
+#include "harness/cli/command.h"
+#include "harness/model/capacity.h"
+#include "harness/report/rules.h"
+
+#include <math.h>
+
+enum { ARCH, FORMAT };
+static const Option options[] = {
+    [ARCH] = {.name = "--arch",
+              .value = "sm_NN",
+              .help = "show the built-in rule of this architecture instead of a run's"},
+    [FORMAT] = FORMAT_OPTION,
+    {0},
+};
+
+// Below this share of rows explained, applying a learned rule gets a warning.
+static const double usable_agreement = 0.9;
+enum { MOST_LISTED_ON_SCREEN = 40 };
+
+static bool built_in_rule(const char *arch, Rule *rule, Error *error) {
+    const Capacity *capacity = NULL;
+    if (!find_capacity(arch, &capacity, error))
+        return FAIL_IN(error, "--arch");
+    *rule = rule_for_arch(capacity->arch);
+    return true;
+}
+
+// Free the rule whatever this returns.
+static bool learn_from_folder(Catalog catalog, const char *folder, LearnedRule *learned,
+                              Error *error) {
+    Runs runs;
+    *learned = (LearnedRule){0};
+    if (!runs_read(catalog, &folder, 1, &runs, error))
+        return false;
+    const bool ok = learn_rule(runs.runs, learned, error);
+    runs_free(&runs);
+    return ok;
+}
+
+bool choose_rule(Catalog catalog, const char *arch, const char *folder, Rule *rule, Error *error) {
+    *rule = rule_for_arch(DEFAULT_RULE_ARCH);
+    if (arch && folder)
+        return FAIL(error, "--arch does not go with --rule; give one of them");
+    if (!folder)
+        return !arch || built_in_rule(arch, rule, error);
+    LearnedRule learned;
+    const bool ok = learn_from_folder(catalog, folder, &learned, error) || FAIL_IN(error, "--rule");
+    if (ok)
+        *rule = learned.fitted.rule;
+    if (ok && rule_agreement(&learned) < usable_agreement)
+        say("warning: the rule learned from %s explains only %.0f%% of its rows; 'smembench rule' "
+            "lists the others",
+            folder, floor(100 * rule_agreement(&learned)));
+    learned_rule_free(&learned);
+    return ok;
+}
+
+static void add_pair(Table *table, const char *key, const char *value) {
+    table_add(table, "%s", key);
+    table_add(table, "%s", value);
+}
+
+static Table describe_rule(const FittedRule *fitted) {
+    Table table = table_create("key,value");
+    table_add(&table, "arch");
+    table_add(&table, "sm_%d", fitted->rule.arch);
+    for (RuleKey key = 0; key < RULE_KEYS; key++)
+        add_pair(&table, rule_key_names[key], format_rule_value(fitted, key).text);
+    add_pair(&table, "evidence", evidence_names[fitted->rule.evidence]);
+    add_pair(&table, "basis", rule_basis(&fitted->rule));
+    return table;
+}
+
+static void add_unexplained(Table *table, const Table *rows, size_t limit) {
+    for (size_t row = 0; row < table_rows(rows) && row < limit; row++) {
+        Text line = {0};
+        text_add(&line, "%s: %.2f cycles, not %s", table_text(rows, row, "point"),
+                 table_number(rows, row, "cycles"), table_text(rows, row, "cycles_predicted"));
+        if (*table_text(rows, row, "wavefronts"))
+            text_add(&line, "; %.2f wavefronts counted, %s predicted",
+                     table_number(rows, row, "wavefronts"),
+                     table_text(rows, row, "wavefronts_predicted"));
+        table_add(table, "unexplained.%zu", row + 1);
+        table_add(table, "%s", line.bytes);
+        text_free(&line);
+    }
+    if (table_rows(rows) > limit) {
+        table_add(table, "...");
+        table_add(table, "%zu more, which --format csv lists", table_rows(rows) - limit);
+    }
+}
+
+static Table describe_learned_rule(const LearnedRule *learned, Format format) {
+    Table table = describe_rule(&learned->fitted);
+    Text departures = {0};
+    add_departures(&departures, &learned->fitted);
+    add_pair(&table, "differs_from_built_in", departures.length ? departures.bytes : "no");
+    text_free(&departures);
+    add_pair(&table, "rows", format_number((double)learned->rows).text);
+    add_pair(&table, "rows_with_counters", format_number((double)learned->counted_rows).text);
+    add_pair(&table, "agreement", format_number(rule_agreement(learned)).text);
+    add_unexplained(&table, &learned->unexplained,
+                    format == FORMAT_TABLE ? MOST_LISTED_ON_SCREEN : SIZE_MAX);
+    return table;
+}
+
+static bool describe_arch(const char *arch, Table *table, Error *error) {
+    FittedRule whole;
+    if (!built_in_rule(arch, &whole.rule, error))
+        return false;
+    for (int key = 0; key < RULE_KEYS; key++)
+        whole.settled[key] = true;
+    *table = describe_rule(&whole);
+    return true;
+}
+
+static bool describe_run(const Arguments *arguments, Format format, Table *table, Error *error) {
+    LearnedRule learned;
+    const bool ok =
+        learn_from_folder(arguments->catalog, arguments->words.items[0], &learned, error);
+    if (ok)
+        *table = describe_learned_rule(&learned, format);
+    learned_rule_free(&learned);
+    return ok;
+}
+
+static ExitStatus show_rule(const Arguments *arguments, Error *error) {
+    const char *arch = option_text(arguments, ARCH);
+    Format format = FORMAT_TABLE;
+    Table table;
+    if ((arch != NULL) == (arguments->words.count != 0)) {
+        error_set(error, "rule needs either --arch sm_NN or a result folder, and not both");
+        return EXIT_USAGE;
+    }
+    if (!option_format(arguments, FORMAT, FORMAT_LATEX, &format, error) ||
+        !(arch ? describe_arch(arch, &table, error)
+               : describe_run(arguments, format, &table, error)))
+        return EXIT_USAGE;
+    print_table(&table, format);
+    return EXIT_DONE;
+}
+
+const Command rule_command = {
+    .name = "rule",
+    .usage = "(--arch sm_NN | DIR)",
+    .summary = "Show an architecture's bank rule, or learn it from a run. Needs no GPU.",
+    .options = options,
+    .max_words = 1,
+    .run = show_rule,
+};
