@@ -21,14 +21,13 @@ static int read_back(int file, Text *text) {
     return length < 0 ? errno : 0;
 }
 
-static int spawn(Gnuplot *gnuplot, const char *folder, const char *const *words) {
+static int spawn(Gnuplot *gnuplot, const char *const *words) {
     posix_spawn_file_actions_t actions;
     int cause = posix_spawn_file_actions_init(&actions);
     if (cause)
         return cause;
     for (int i = 0; i < 3 && !cause; i++)
         cause = posix_spawn_file_actions_adddup2(&actions, gnuplot->files[i], i);
-    cause = cause ? cause : posix_spawn_file_actions_addchdir_np(&actions, folder);
     cause = cause ? cause
                   : posix_spawnp(&gnuplot->pid, words[0], &actions, NULL, (char *const *)words,
                                  environ);
@@ -36,7 +35,7 @@ static int spawn(Gnuplot *gnuplot, const char *folder, const char *const *words)
     return cause;
 }
 
-static Gnuplot start(const char *folder, const char *const *words, const Text *input) {
+static Gnuplot start(const char *const *words, const Text *input) {
     // Files in memory cannot fill up and block, as pipes could.
     Gnuplot gnuplot = {0};
     for (int i = 0; i < 3; i++)
@@ -45,13 +44,19 @@ static Gnuplot start(const char *folder, const char *const *words, const Text *i
     if (!gnuplot.cause && (!write_all(gnuplot.files[0], input->bytes, input->length) ||
                            lseek(gnuplot.files[0], 0, SEEK_SET) != 0))
         gnuplot.cause = errno;
-    gnuplot.cause = gnuplot.cause ? gnuplot.cause : spawn(&gnuplot, folder, words);
+    gnuplot.cause = gnuplot.cause ? gnuplot.cause : spawn(&gnuplot, words);
     return gnuplot;
 }
 
 Gnuplot gnuplot_start(const char *folder, const char *setup, const Text *script) {
-    return start(folder, (const char *[]){"gnuplot", "-d", "-e", setup, "/dev/stdin", NULL},
-                 script);
+    Text input = {0};
+    text_add(&input, "cd ");
+    gnuplot_quote(&input, folder, SIZE_MAX);
+    text_add(&input, "\n%s", text_string(script));
+    const Gnuplot gnuplot =
+        start((const char *[]){"gnuplot", "-d", "-e", setup, "/dev/stdin", NULL}, &input);
+    text_free(&input);
+    return gnuplot;
 }
 
 bool gnuplot_finish(const Gnuplot *gnuplot, Text *image, Error *error) {
@@ -78,7 +83,7 @@ bool gnuplot_finish(const Gnuplot *gnuplot, Text *image, Error *error) {
 }
 
 bool gnuplot_version(Text *version, Error *error) {
-    const Gnuplot gnuplot = start("/", (const char *[]){"gnuplot", "--version", NULL}, &(Text){0});
+    const Gnuplot gnuplot = start((const char *[]){"gnuplot", "--version", NULL}, &(Text){0});
     return gnuplot_finish(&gnuplot, version, error);
 }
 

@@ -2,30 +2,19 @@
 
 #include "harness/base/encoding.h"
 #include "harness/base/memory.h"
+#include "harness/report/latex.h"
 #include "harness/results/csv.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static void add_latex(Text *out, char letter) {
-    static const char named[] = "\\~^<>|";
-    static const char *const names[] = {"backslash", "asciitilde", "asciicircum",
-                                        "less",      "greater",    "bar"};
-    if (strchr(named, letter))
-        text_add(out, "\\text%s{}", names[strchr(named, letter) - named]);
-    else if (strchr("[]*", letter)) // after \\ they would be read as its arguments
-        text_add(out, "{%c}", letter);
-    else
-        text_add(out, "%s%c", strchr("&%$#_{}", letter) ? "\\" : "", letter);
-}
-
 void render_text(Text *out, const char *string, Format format) {
     Text printable = {0};
     text_add_printable(&printable, string);
-    for (const char *at = text_string(&printable); *at; at++) {
-        if (format == FORMAT_LATEX)
-            add_latex(out, *at);
-        else if (format == FORMAT_HTML && strchr("&<>\"'", *at))
+    if (format == FORMAT_LATEX)
+        latex_add_text(out, text_string(&printable));
+    for (const char *at = text_string(&printable); format != FORMAT_LATEX && *at; at++) {
+        if (format == FORMAT_HTML && strchr("&<>\"'", *at))
             text_add(out, "&#%d;", *at);
         else if ((format == FORMAT_JSON && strchr("\"\\", *at)) ||
                  (format == FORMAT_MD && strchr("\\`*_[]<>|&~$", *at)))
@@ -43,8 +32,7 @@ size_t text_width(const char *string) {
     return width;
 }
 
-// Line 0 is the header.
-static const char *line_cell(const Table *table, size_t line, int column) {
+const char *line_cell(const Table *table, size_t line, int column) {
     return line ? table_cell(table, line - 1, column) : table_name(table, column);
 }
 
@@ -91,36 +79,25 @@ static void render_json(Text *out, const Table *table) {
     text_add(out, "\n]\n");
 }
 
-static void add_line(Text *out, const Table *table, size_t line, Format format) {
-    const bool markdown = format == FORMAT_MD;
-    text_add(out, "%s", markdown ? "| " : "");
+static void add_markdown_line(Text *out, const Table *table, size_t line) {
     for (int column = 0; column < (int)table->columns; column++) {
-        if (column)
-            text_add(out, markdown ? " | " : " & ");
-        render_text(out, line_cell(table, line, column), format);
+        text_add(out, column ? " | " : "| ");
+        render_text(out, line_cell(table, line, column), FORMAT_MD);
     }
-    text_add(out, markdown ? " |\n" : " \\\\\n");
+    text_add(out, " |\n");
 }
 
 static void render_markdown(Text *out, const Table *table) {
-    add_line(out, table, 0, FORMAT_MD);
+    add_markdown_line(out, table, 0);
     for (size_t column = 0; column < table->columns; column++)
         text_add(out, table->numeric[column] ? "|--:" : "|---");
     text_add(out, "|\n");
     for (size_t line = 1; line <= table_rows(table); line++)
-        add_line(out, table, line, FORMAT_MD);
+        add_markdown_line(out, table, line);
 }
 
 static void render_latex(Text *out, const Table *table) {
-    text_add(out, "\\begin{tabular}{");
-    for (size_t column = 0; column < table->columns; column++)
-        text_add(out, table->numeric[column] ? "r" : "l");
-    text_add(out, "}\n");
-    for (size_t line = 0; line <= table_rows(table); line++) {
-        text_add(out, "%s", line < 2 ? "\\hline\n" : "");
-        add_line(out, table, line, FORMAT_LATEX);
-    }
-    text_add(out, "\\hline\n\\end{tabular}\n");
+    latex_add_table(out, table, NULL);
 }
 
 static void render_html(Text *out, const Table *table) {
@@ -149,4 +126,22 @@ void render_table(Text *out, const Table *table, Format format) {
         [FORMAT_MD] = render_markdown,   [FORMAT_LATEX] = render_latex, [FORMAT_HTML] = render_html,
     };
     renderers[format](out, table);
+}
+
+void render_headed_table(Text *out, const Table *table, const char *heading, Format format) {
+    if (format == FORMAT_LATEX) {
+        latex_add_table(out, table, heading);
+        return;
+    }
+    if (heading && (format == FORMAT_TABLE || format == FORMAT_HTML)) {
+        text_add(out, "%s", format == FORMAT_HTML ? "<p>" : "");
+        render_text(out, heading, format);
+        text_add(out, "%s\n", format == FORMAT_HTML ? "</p>" : "");
+    }
+    render_table(out, table, format);
+    if (heading && format == FORMAT_MD) {
+        text_add(out, "\n");
+        render_text(out, heading, format);
+        text_add(out, "\n");
+    }
 }

@@ -1,0 +1,26 @@
+// What figures and tables call axes, values and metrics, and how many digits they show.
+#pragma once
+
+#include "harness/base/number.h"
+#include "harness/results/sheet.h"
+
+// "Latency (cycles)". The unit may be NULL or empty.
+void add_titled(Text *out, const char *title, const char *unit);
+// The same inside a sentence: "latency (cycles)", but "L1 cache left".
+void add_in_sentence(Text *out, const char *title, const char *unit);
+// A stored value as people read it: "atomic add", or "16Ki" and with its unit "16 KiB".
+void add_value_label(Text *out, const Axis *axis, const char *value, bool with_unit);
+
+// Half of the value's 95% interval, or NaN.
+double row_margin(const Sheet *sheet, size_t row, const Metric *metric);
+// How far the value may be off: its margin or, for a rate without one, that of the time behind it.
+double row_noise(const Sheet *sheet, size_t row, const Metric *metric);
+// Three digits, or every whole one, but none that `noise` swamps. With NaN for `noise` the value is
+// exact, and needs no trailing zeros.
+ShortText format_measured(double value, double noise);
+// Bit places as in Result.flags.
+unsigned row_flags(const Sheet *sheet, size_t row);
+// "noisy or throttled"
+void add_flag_names(Text *out, unsigned flags);
+// The sentence that explains the stars of flagged values, if there are any.
+void add_flag_note(Text *out, unsigned flags);
