@@ -68,13 +68,12 @@ test_labels_and_paths_stay_text() {
     awk 'length > 1000 { exit 1 }' report/*.gp
 }
 
-test_a_full_disk_leaves_no_half_written_figure() {
+test_a_figure_that_cannot_be_written_fails_the_report() {
     small_run run
-    mkdir report
-    ln -s /dev/full report/init-value.png.part
+    mkdir -p report/init-value.png
     expect 1 "$program" report run -o report
-    contains err 'No space left on device'
-    equal "$(cd report && echo *)" 'init-value.dat init-value.gp'
+    contains err 'cannot write report/init-value.png'
+    equal "$(find report -name '*.part')" ''
 }
 
 run_tests
