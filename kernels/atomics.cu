@@ -1,38 +1,11 @@
 #include "kernels/atomics.h"
 #include "kernels/float_atomics.cuh"
 
-#include <cstring>
 #include <tuple>
 
 template <int Type>
 using Value =
     std::tuple_element_t<Type, std::tuple<unsigned, unsigned long long, float, double, __half>>;
-
-template <typename T>
-using Bits = std::conditional_t<sizeof(T) == 8, unsigned long long,
-                                std::conditional_t<sizeof(T) == 4, unsigned, unsigned short>>;
-
-template <typename To, typename From> static __device__ To same_bits(From from) {
-    To to;
-    memcpy(static_cast<void *>(&to), &from, sizeof to);
-    return to;
-}
-
-template <typename T> static __device__ T swap_if(T *cell, T expected, T value) {
-    return same_bits<T>(atomicCAS(reinterpret_cast<Bits<T> *>(cell), same_bits<Bits<T>>(expected),
-                                  same_bits<Bits<T>>(value)));
-}
-
-// What people write where CUDA has no function: read, compute, swap, and try again.
-template <typename T, typename Next> static __device__ T retry(T *cell, Next next) {
-    T seen = same_bits<T>(static_cast<Bits<T>>(*reinterpret_cast<volatile Bits<T> *>(cell)));
-    T assumed;
-    do {
-        assumed = seen;
-        seen = swap_if(cell, assumed, next(assumed));
-    } while (same_bits<Bits<T>>(seen) != same_bits<Bits<T>>(assumed));
-    return seen;
-}
 
 template <int Op, typename T> static __device__ T apply(T *cell, T one, T step, T rank) {
     if constexpr (Op == ATOMIC_INC)
@@ -64,7 +37,7 @@ static __global__ __launch_bounds__(FULL_BLOCK) void atomics(const AtomicsJob jo
         const T one = T(job.one);
         const T rank = T(threadIdx.x % job.sharers);
         T step = T(job.zero);
-        uint32_t place = threadIdx.x / job.sharers;
+        const uint32_t place = threadIdx.x / job.sharers;
         uint32_t results = 0;
 
         const long long start = start_clock();
@@ -76,8 +49,6 @@ static __global__ __launch_bounds__(FULL_BLOCK) void atomics(const AtomicsJob jo
                     same_bits<Bits<T>>(apply<Op>(cells + place, one, step, rank));
                 if constexpr (Result == RESULT_USED)
                     results += old;
-                if constexpr (Result == RESULT_CHAINED)
-                    place |= old & job.zero;
             }
         }
         // A global atomic whose result is unused may still be on its way; a load queues behind it.
@@ -94,18 +65,67 @@ static __global__ __launch_bounds__(FULL_BLOCK) void atomics(const AtomicsJob jo
     }
 }
 
+// One warp's dependent requests, at each of its block's probes in turn.
+template <int Space, int Type, int Op>
+static __global__ __launch_bounds__(WARP) void atomics_chain(const AtomicsJob job) {
+    if constexpr (Type != TYPE_HALF || HAS_HALF_ATOMICS) {
+        using T = Value<Type>;
+        __shared__ Bits<T> shared_cells[Space == SPACE_SHARED ? WARP : 1];
+        const T one = T(job.one);
+        const T rank = T(threadIdx.x % job.sharers);
+        uint32_t place = threadIdx.x / job.sharers;
+        int sum = 0;
+        const int first = blockIdx.x * job.probes;
+#pragma unroll 1
+        for (int probe = first; probe < first + job.probes; probe++) {
+            constexpr int warp_bytes = WARP * sizeof(uint64_t);
+            char *own = static_cast<char *>(job.cells) + probe * ATOMIC_PROBE_BYTES +
+                        probe * warp_bytes % ATOMIC_PROBE_BYTES;
+            T *cells = Space == SPACE_SHARED ? reinterpret_cast<T *>(shared_cells)
+                                             : reinterpret_cast<T *>(own);
+            volatile Bits<T> *bits = reinterpret_cast<Bits<T> *>(cells);
+            bits[threadIdx.x] = same_bits<Bits<T>>(T(job.initial));
+            // Waiting for the cell to come back keeps its first touch out of the interval.
+            place |= __syncthreads_or(bits[threadIdx.x] & job.zero);
+            T step = T(job.zero);
+
+            const long long start = start_clock();
+#pragma unroll 1
+            for (int done = 0; done < job.steps; done += ATOMIC_UNROLL) {
+#pragma unroll
+                for (int i = 0; i < ATOMIC_UNROLL; i++, step = step + one)
+                    place |=
+                        same_bits<Bits<T>>(apply<Op>(cells + place, one, step, rank)) & job.zero;
+            }
+            // The barrier's argument makes the clock wait for the last request.
+            place |= __syncthreads_or(place & job.zero);
+            const long long cycles = clock64() - start;
+            if (threadIdx.x == 0)
+                job.clocks[probe] = cycles;
+            const Bits<T> last = bits[place];
+            sum += static_cast<int>(same_bits<T>(last));
+            __syncthreads();
+        }
+        job.out[thread_in_grid()] = sum;
+    }
+}
+
+template <int Space, int Type, int Op> static cudaError_t launch_kind(const AtomicsJob &job) {
+    const Shape shape = {job.blocks, job.threads};
+    if (job.result == RESULT_CHAINED)
+        return launch(atomics_chain<Space, Type, Op>, shape, job);
+    return launch(job.result == RESULT_USED ? atomics<Space, Type, Op, RESULT_USED>
+                                            : atomics<Space, Type, Op, RESULT_UNUSED>,
+                  shape, job);
+}
+
 cudaError_t atomics_launch(const AtomicsJob *job) {
     return with_constant<SPACE_SHARED, SPACE_GLOBAL>(job->space, [&](auto space) {
         return with_constant<TYPE_U32, TYPE_U64, TYPE_F32, TYPE_F64, TYPE_HALF>(
             job->type, [&](auto type) {
                 return with_constant<ATOMIC_INC, ATOMIC_ADD, ATOMIC_MAX, ATOMIC_EXCH, ATOMIC_CAS>(
                     job->op, [&](auto op) {
-                        return with_constant<RESULT_UNUSED, RESULT_USED, RESULT_CHAINED>(
-                            job->result, [&](auto result) {
-                                return launch(atomics<CONSTANT(space), CONSTANT(type), CONSTANT(op),
-                                                      CONSTANT(result)>,
-                                              {job->blocks, job->threads}, *job);
-                            });
+                        return launch_kind<CONSTANT(space), CONSTANT(type), CONSTANT(op)>(*job);
                     });
             });
     });

@@ -1,4 +1,4 @@
-// One kind of atomic, in shared or global memory, with a chosen number of threads an address.
+// One kind of atomic, in shared or global memory, with a chosen number of threads per address.
 #pragma once
 
 #include "kernels/api.h"
@@ -10,19 +10,24 @@ typedef enum { RESULT_UNUSED, RESULT_USED, RESULT_CHAINED } AtomicResult;
 
 // Half precision counts exactly only from -2,048 to 2,048.
 enum { ATOMIC_UNROLL = 4, HALF_COUNT_LIMIT = 2048 };
+// Probes this far apart fall in different slices of the L2.
+enum { ATOMIC_PROBE_BYTES = 4096 };
 
 // Thread t of a block works on that block's cell t / sharers, which starts as `initial`. At step s
 // it adds 1; offers s + t % sharers as the maximum; exchanges in s + 1; or swaps s for s + 1.
 // Each thread puts out its cell's final value.
+//
+// With RESULT_CHAINED a block is one warp, and each request waits for the last. It does all the
+// above `probes` times, on fresh cells and with a clock for each, and puts out the values' sum.
 typedef struct {
     AtomicSpace space;
     AtomicType type;
     AtomicOp op;
     AtomicResult result;
-    int sharers, steps, initial;
+    int sharers, steps, initial, probes;
     int one, zero; // which the compiler cannot know
     int blocks, threads;
-    void *cells; // 8 bytes a thread; a thread's sum of results goes there at the end
+    void *cells; // 8 bytes per thread, or ATOMIC_PROBE_BYTES per probe
     uint32_t *out;
     uint64_t *clocks;
 } AtomicsJob;

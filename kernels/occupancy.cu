@@ -6,7 +6,7 @@ extern __shared__ uint32_t own_words[];
 constexpr int LINE_BYTES = 128;
 constexpr int L1_STEP_BYTES = 4096;
 
-// Cycles a load on a second pass over `bytes` of the table. `at` comes back to 0 after each pass;
+// Cycles per load on a second pass over `bytes` of the table. `at` comes back to 0 after each pass;
 // carrying it on keeps every load alive.
 static __device__ uint32_t revisit_cycles(const uint32_t *table, int bytes, uint32_t &at) {
     long long start = 0;
@@ -80,14 +80,26 @@ cudaError_t occupancy_launch(const OccupancyJob *job) {
                         *job, 0);
 }
 
-cudaError_t occupancy_streams_launch(const OccupancyJob *job, int count) {
-    static cudaStream_t streams[OCCUPANCY_STREAMS];
+cudaError_t occupancy_create_streams(Streams *streams) {
+    cudaError_t status = cudaSuccess;
+    for (int i = 0; i < OCCUPANCY_STREAMS && status == cudaSuccess; i++)
+        status = cudaStreamCreate(&streams->handles[i]);
+    return status;
+}
+
+cudaError_t occupancy_destroy_streams(const Streams *streams) {
+    cudaError_t status = cudaSuccess;
+    for (int i = 0; i < OCCUPANCY_STREAMS && streams->handles[i] && status == cudaSuccess; i++)
+        status = cudaStreamDestroy(streams->handles[i]);
+    return status;
+}
+
+cudaError_t occupancy_streams_launch(const OccupancyJob *job, const Streams *streams, int count) {
     const int blocks = job->blocks / count;
     cudaError_t status = configure(*job);
     for (int i = 0; i < count && status == cudaSuccess; i++) {
-        if (!streams[i] && (status = cudaStreamCreate(&streams[i])) != cudaSuccess)
-            break;
-        occupancy<<<blocks, OCCUPANCY_THREADS, job->shared_bytes, streams[i]>>>(*job, i * blocks);
+        occupancy<<<blocks, OCCUPANCY_THREADS, job->shared_bytes, streams->handles[i]>>>(
+            *job, i * blocks);
         status = cudaGetLastError();
     }
     return status;

@@ -23,10 +23,19 @@ typedef struct {
     uint32_t *out;
 } OccupancyJob;
 
+enum { OCCUPANCY_STREAMS = 4 };
+typedef struct {
+    struct CUstream_st *handles[OCCUPANCY_STREAMS];
+} Streams;
+
+// `streams` starts as zeros. Destroy them however far their creation came.
+KERNEL_API cudaError_t occupancy_create_streams(Streams *streams);
+KERNEL_API cudaError_t occupancy_destroy_streams(const Streams *streams);
+
 KERNEL_API cudaError_t occupancy_launch(const OccupancyJob *job);
 // The same in `count` equal parts, each on a stream of its own. The default stream waits for them.
-enum { OCCUPANCY_STREAMS = 4 };
-KERNEL_API cudaError_t occupancy_streams_launch(const OccupancyJob *job, int count);
+KERNEL_API cudaError_t occupancy_streams_launch(const OccupancyJob *job, const Streams *streams,
+                                                int count);
 KERNEL_API cudaError_t occupancy_predict(const OccupancyJob *job, int *blocks_per_sm);
 // Finds by trying: the most dynamic shared memory that a launch is accepted with.
 KERNEL_API cudaError_t occupancy_largest_launch(bool with_opt_in, int *bytes);

@@ -46,6 +46,14 @@ static __device__ void fill_with_cp_async([[maybe_unused]] uint4 *tile,
 #endif
 }
 
+// On sm_120 a copy to the cluster's window is a slow system call. The block's own window needs
+// CUDA 12.8, as that architecture does.
+#if __CUDA_ARCH__ >= 1200
+#define BULK_DESTINATION "shared::cta"
+#else
+#define BULK_DESTINATION "shared::cluster"
+#endif
+
 // One thread asks the copy engine for the whole tile; all wait on the barrier that it completes.
 static __device__ void fill_in_bulk([[maybe_unused]] uint4 *tile,
                                     [[maybe_unused]] const uint4 *source,
@@ -62,7 +70,7 @@ static __device__ void fill_in_bulk([[maybe_unused]] uint4 *tile,
     }
     if (threadIdx.x == 0)
         asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%0], %3;"
-                     "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%1], "
+                     "cp.async.bulk." BULK_DESTINATION ".global.mbarrier::complete_tx::bytes [%1], "
                      "[%2], %3, [%0];" ::"r"(barrier),
                      "r"(shared_address(tile)), "l"(source), "n"(4 * STAGED_WORDS)
                      : "memory");
@@ -75,7 +83,7 @@ static __device__ void fill_in_bulk([[maybe_unused]] uint4 *tile,
 #endif
 }
 
-// One buffer a block: the SM's other blocks hide the wait for it.
+// One buffer per block: the SM's other blocks hide the wait for it.
 template <int Method>
 static __global__ __launch_bounds__(STAGING_THREADS) void staging(const StagingJob job) {
     uint32_t total = 0;

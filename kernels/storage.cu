@@ -53,7 +53,7 @@ static __global__ __launch_bounds__(STORAGE_THREADS) void storage_array(const St
     }
 }
 
-template <int Place>
+template <int Place, bool Random>
 static __global__ __launch_bounds__(STORAGE_THREADS) void storage_table(const StorageJob job) {
     __shared__ uint32_t shared_table[Place == TABLE_SHARED ? TABLE_WORDS : 1];
     if constexpr (Place == TABLE_SHARED)
@@ -74,13 +74,14 @@ static __global__ __launch_bounds__(STORAGE_THREADS) void storage_table(const St
     for (int i = threadIdx.x; i < TABLE_WORDS; i += STORAGE_THREADS)
         touched |= look_up(i);
     uint32_t sum = __syncthreads_or(touched & job.zero);
-    uint32_t next = threadIdx.x % WARP * job.lane_step;
+    uint32_t next =
+        Random ? seeded_word(threadIdx.x, job.seed) : threadIdx.x % WARP * job.lane_step;
     const long long start = start_clock();
 #pragma unroll 1
     for (int round = 0; round < job.rounds; round++) {
 #pragma unroll
-        for (int i = 0; i < TABLE_READS; i++, next += TABLE_STEP)
-            sum += look_up(next % TABLE_WORDS);
+        for (int i = 0; i < TABLE_READS; i++, next += Random ? 0 : TABLE_STEP)
+            sum += look_up(Random ? random_step(&next) : next % TABLE_WORDS);
     }
     stop_clock(start, job.clocks);
     job.out[thread_in_grid()] = sum;
@@ -113,33 +114,29 @@ static __global__ __launch_bounds__(PHASE_THREADS) void storage_phases(const Sto
 }
 
 static cudaError_t size_heap() {
+    constexpr size_t needed = 64 << 20;
+    size_t bytes = 0;
+    const cudaError_t status = cudaDeviceGetLimit(&bytes, cudaLimitMallocHeapSize);
     // The limit cannot be set again once a kernel has used the heap.
-    static const cudaError_t status = cudaDeviceSetLimit(cudaLimitMallocHeapSize, 64 << 20);
-    return status;
+    return status != cudaSuccess || bytes >= needed
+               ? status
+               : cudaDeviceSetLimit(cudaLimitMallocHeapSize, needed);
 }
 
 static cudaError_t bind_texture(StorageJob &job) {
-    static cudaTextureObject_t last;
     cudaResourceDesc resource = {};
     resource.resType = cudaResourceTypeLinear;
     resource.res.linear = {job.memory, cudaCreateChannelDesc<uint32_t>(),
                            TABLE_WORDS * sizeof(uint32_t)};
     const cudaTextureDesc plain = {};
-    cudaError_t status = last ? cudaDestroyTextureObject(last) : cudaSuccess;
-    last = 0;
-    if (status == cudaSuccess)
-        status = cudaCreateTextureObject(&last, &resource, &plain, nullptr);
-    job.texture = last;
-    return status;
+    return cudaCreateTextureObject(&job.texture, &resource, &plain, nullptr);
 }
 
 static cudaError_t map_table(StorageJob &job) {
-    static uint32_t *host;
-    cudaError_t status =
-        host ? cudaSuccess : cudaHostAlloc(&host, sizeof constant_table, cudaHostAllocMapped);
+    cudaError_t status = cudaHostAlloc(&job.mapped, sizeof constant_table, cudaHostAllocMapped);
     if (status == cudaSuccess)
-        status = cudaMemcpy(host, job.memory, sizeof constant_table, cudaMemcpyDeviceToHost);
-    return status != cudaSuccess ? status : cudaHostGetDevicePointer(&job.memory, host, 0);
+        status = cudaMemcpy(job.mapped, job.memory, sizeof constant_table, cudaMemcpyDeviceToHost);
+    return status != cudaSuccess ? status : cudaHostGetDevicePointer(&job.memory, job.mapped, 0);
 }
 
 cudaError_t storage_prepare(StorageJob *job) {
@@ -158,21 +155,55 @@ cudaError_t storage_prepare(StorageJob *job) {
     }
 }
 
-static void (*const kernels[])(StorageJob) = {
-    storage_array<ARRAY_REGISTERS>, storage_array<ARRAY_LOCAL>,   storage_array<ARRAY_SHARED>,
-    storage_array<ARRAY_GLOBAL>,    storage_array<ARRAY_HEAP>,    storage_table<TABLE_SHARED>,
-    storage_table<TABLE_CONSTANT>,  storage_table<TABLE_TEXTURE>, storage_table<TABLE_GLOBAL>,
-    storage_table<TABLE_GLOBAL>,    storage_phases<true>,         storage_phases<false>};
+cudaError_t storage_release(const StorageJob *job) {
+    if (!job->texture && !job->mapped)
+        return cudaSuccess;
+    const cudaError_t status = cudaDeviceSynchronize();
+    if (status != cudaSuccess)
+        return status;
+    return job->texture ? cudaDestroyTextureObject(job->texture) : cudaFreeHost(job->mapped);
+}
 
-static int threads_of(const StorageJob &job) {
-    return job.place >= PHASES_REUSED ? int{PHASE_THREADS} : int{STORAGE_THREADS};
+using Kernel = void (*)(StorageJob);
+
+template <int Place> static Kernel table_kernel(const StorageJob &job) {
+    return job.random ? storage_table<Place, true> : storage_table<Place, false>;
+}
+
+static Kernel kernel_of(const StorageJob &job) {
+    switch (job.place) {
+    case ARRAY_REGISTERS:
+        return storage_array<ARRAY_REGISTERS>;
+    case ARRAY_LOCAL:
+        return storage_array<ARRAY_LOCAL>;
+    case ARRAY_SHARED:
+        return storage_array<ARRAY_SHARED>;
+    case ARRAY_GLOBAL:
+        return storage_array<ARRAY_GLOBAL>;
+    case ARRAY_HEAP:
+        return storage_array<ARRAY_HEAP>;
+    case TABLE_SHARED:
+        return table_kernel<TABLE_SHARED>(job);
+    case TABLE_CONSTANT:
+        return table_kernel<TABLE_CONSTANT>(job);
+    case TABLE_TEXTURE:
+        return table_kernel<TABLE_TEXTURE>(job);
+    case TABLE_GLOBAL:
+    case TABLE_MAPPED:
+        return table_kernel<TABLE_GLOBAL>(job);
+    case PHASES_REUSED:
+        return storage_phases<true>;
+    case PHASES_SEPARATE:
+        return storage_phases<false>;
+    }
+    return nullptr;
 }
 
 cudaError_t storage_launch(const StorageJob *job) {
-    return launch(kernels[job->place], {job->blocks, threads_of(*job)}, *job);
+    return launch(kernel_of(*job), {job->blocks, storage_threads(job)}, *job);
 }
 
 cudaError_t storage_blocks_per_sm(const StorageJob *job, int *blocks) {
-    return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, kernels[job->place],
-                                                         threads_of(*job), 0);
+    return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, kernel_of(*job),
+                                                         storage_threads(job), 0);
 }

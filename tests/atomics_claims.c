@@ -5,7 +5,7 @@
 
 static void claim(AtomicSpace space, AtomicType type, AtomicOp op, int first_arch, int last_arch) {
     const char *prefix = space == SPACE_SHARED ? "ATOMS" : "(ATOMG?|REDG?)";
-    printf("atomics<%d, %d, %d, .> ; %d-%d ; ", space, type, op, first_arch, last_arch);
+    printf("atomics(_chain)?<%d, %d, %d(, .)?> ; %d-%d ; ", space, type, op, first_arch, last_arch);
     if (type == TYPE_HALF && last_arch < 70)
         printf("untimed\n");
     else if (atomic_is_native(space, type, op, first_arch))

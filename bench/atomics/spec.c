@@ -60,7 +60,8 @@ static const Metric metrics[] = {
     [LATENCY] = {.name = "latency_cycles",
                  .title = "Latency",
                  .unit = "cycles",
-                 .help = "latency of one warp's dependent requests, so with at most 32 sharers",
+                 .help = "latency of one warp's dependent requests; for global memory, the mean "
+                         "over addresses and SMs",
                  .better = BETTER_LOWER,
                  .basis = BASIS_CLOCK},
     [INSTRUCTION] = {.name = "instruction",
@@ -75,12 +76,24 @@ static const Metric metrics[] = {
                       .help = "instructions counted per warp request",
                       .better = BETTER_LOWER,
                       .counter = INSTRUCTIONS_COUNTER},
+    [LATENCY_NEAR] = {.name = "latency_near_cycles",
+                      .title = "Latency, near addresses",
+                      .unit = "cycles",
+                      .help = "mean latency of the faster half of the global addresses",
+                      .better = BETTER_LOWER,
+                      .basis = BASIS_CLOCK},
+    [LATENCY_FAR] = {.name = "latency_far_cycles",
+                     .title = "Latency, far addresses",
+                     .unit = "cycles",
+                     .help = "mean latency of the slower half of the global addresses",
+                     .better = BETTER_LOWER,
+                     .basis = BASIS_CLOCK},
     {0},
 };
 
 static const Figure figures[] = {
     {.name = "contention",
-     .title = "Atomic add by threads an address",
+     .title = "Atomic add by threads per address",
      .kind = FIGURE_LINES,
      .where = "op=add result=unused",
      .x = "sharers",
@@ -97,7 +110,7 @@ static const Figure figures[] = {
      .y = "latency_cycles",
      .panels = "space"},
     {.name = "operations",
-     .title = "Cycles a request with 32 threads an address",
+     .title = "Cycles per request with 32 threads per address",
      .kind = FIGURE_HEAT_MAP,
      .where = "result=unused sharers=32",
      .x = "op",
@@ -109,12 +122,18 @@ static const Figure figures[] = {
 };
 
 static const Headline headlines[] = {
-    {.title = "Shared u32 atomic add, a warp",
+    {.title = "Shared u32 atomic add, throughput per warp",
      .metric = "cycles_per_request",
      .where = "space=shared type=u32 op=add result=unused sharers=1"},
-    {.title = "Global u32 atomic add, a warp",
+    {.title = "Global u32 atomic add, throughput per warp",
      .metric = "cycles_per_request",
      .where = "space=global type=u32 op=add result=unused sharers=1"},
+    {0},
+};
+
+// Version 1 timed one address, which gave from 299 to 553 cycles on one card.
+static const Spread spreads[] = {
+    {.metric = "latency_cycles", .where = "space=global", .share = 0.9, .last_version = 1},
     {0},
 };
 
@@ -134,20 +153,31 @@ static void findings(const Sheet *sheet, Text *lines) {
                         .median;
         if (!isnan(cycles[0][0] + cycles[0][1] + cycles[1][0] + cycles[1][1]))
             text_add(lines,
-                     "%s add, cycles a request alone and with 1,024 threads an address: shared "
+                     "Throughput of %s add, in cycles per request alone and with 1,024 threads per "
+                     "address: shared "
                      "%.1f and %.0f, global %.1f and %.0f.\n",
                      *type, cycles[0][0], cycles[0][1], cycles[1][0], cycles[1][1]);
     }
+    // Only runs that averaged over addresses have the near and far figures.
+    const Span near =
+        metric_span(sheet, "latency_near_cycles", "space=global type=u32 op=add sharers=1");
+    if (near.count)
+        text_add(lines,
+                 "The latency of a global u32 add is %.0f cycles on average: %.0f at near "
+                 "addresses and %.0f at far ones.\n",
+                 sheet_number(sheet, near.least_row, "latency_cycles"), near.least,
+                 sheet_number(sheet, near.least_row, "latency_far_cycles"));
 }
 
 const Benchmark atomics_spec = {
     .name = "atomics",
     .question = "What does an atomic cost in shared and in global memory, by type and contention?",
-    .version = 1,
+    .version = 2,
     .axes = axes,
     .metrics = metrics,
     .figures = figures,
     .headlines = headlines,
+    .spreads = spreads,
     .estimate = estimate,
     .findings = findings,
 };

@@ -2,8 +2,21 @@
 
 #include "bench/support/run.h"
 
-// 96 blocks an SM divide evenly into most numbers of resident blocks.
+// 96 blocks per SM divide evenly into most numbers of resident blocks.
 enum { BLOCKS_PER_SM_QUEUED = 96, HOPS = 64, STREAM_HOPS = 1024 };
+
+typedef struct {
+    OccupancyJob job;
+    Streams streams;
+} State;
+
+static OccupancyJob *job_of(Trial *trial) {
+    return &((State *)trial->state)->job;
+}
+
+static Streams *streams_of(Trial *trial) {
+    return &((State *)trial->state)->streams;
+}
 
 static bool plan(const Point *point, const DeviceLimits *device, void *state, Error *why_not) {
     static const int percent[] = {[CARVEOUT_DEFAULT] = cudaSharedmemCarveoutDefault,
@@ -13,7 +26,7 @@ static bool plan(const Point *point, const DeviceLimits *device, void *state, Er
                                   [CARVEOUT_75] = 75,
                                   [CARVEOUT_100] = 100};
     const bool streams = point->value[TEST] == STREAMS;
-    *(OccupancyJob *)state =
+    ((State *)state)->job =
         (OccupancyJob){.shared_bytes = (int)point->value[BYTES],
                        .carveout = percent[point->value[CARVEOUT]],
                        .blocks = device->sms * (streams ? OCCUPANCY_STREAMS : BLOCKS_PER_SM_QUEUED),
@@ -23,7 +36,7 @@ static bool plan(const Point *point, const DeviceLimits *device, void *state, Er
 
 static bool set_up(Trial *trial) {
     static const Census empty;
-    OccupancyJob *job = trial->state;
+    OccupancyJob *job = job_of(trial);
     job->hops = trial_repeats(trial, job->hops);
     uint32_t *table = allocate(OCCUPANCY_TABLE_WORDS, sizeof *table);
     for (uint32_t i = 0; i < OCCUPANCY_TABLE_WORDS; i++)
@@ -32,18 +45,20 @@ static bool set_up(Trial *trial) {
     free(table);
     job->census = trial_upload(trial, &empty, sizeof empty);
     job->out = trial_output(trial, (size_t)job->blocks * OCCUPANCY_THREADS * sizeof *job->out);
-    return job->out != NULL;
+    return job->out && (trial->point->value[TEST] != STREAMS ||
+                        trial_cuda(trial, occupancy_create_streams(streams_of(trial))));
 }
 
 static bool launch(Trial *trial) {
-    const OccupancyJob *job = trial->state;
-    return trial_cuda(trial, trial->point->value[TEST] == STREAMS
-                                 ? occupancy_streams_launch(job, OCCUPANCY_STREAMS)
-                                 : occupancy_launch(job));
+    const OccupancyJob *job = job_of(trial);
+    return trial_cuda(trial,
+                      trial->point->value[TEST] == STREAMS
+                          ? occupancy_streams_launch(job, streams_of(trial), OCCUPANCY_STREAMS)
+                          : occupancy_launch(job));
 }
 
 static bool check(Trial *trial) {
-    const OccupancyJob *job = trial->state;
+    const OccupancyJob *job = job_of(trial);
     const uint32_t threads = (uint32_t)job->blocks * OCCUPANCY_THREADS;
     uint32_t *expected = allocate(threads, sizeof *expected);
     for (uint32_t thread = 0; thread < threads; thread++)
@@ -55,7 +70,7 @@ static bool check(Trial *trial) {
 
 // The probe ends where it began.
 static bool check_probe(Trial *trial) {
-    return trial_expect(trial, ((OccupancyJob *)trial->state)->out, &(uint32_t){0}, 1, 1);
+    return trial_expect(trial, job_of(trial)->out, &(uint32_t){0}, 1, 1);
 }
 
 static bool find_limits(Trial *trial) {
@@ -69,12 +84,12 @@ static bool find_limits(Trial *trial) {
 }
 
 static bool launch_alone(Trial *trial) {
-    return trial_cuda(trial, occupancy_streams_launch(trial->state, 1));
+    return trial_cuda(trial, occupancy_streams_launch(job_of(trial), streams_of(trial), 1));
 }
 
 static bool find_overlap(Trial *trial, const Timing *together) {
     Timing alone;
-    ((OccupancyJob *)trial->state)->blocks /= OCCUPANCY_STREAMS;
+    job_of(trial)->blocks /= OCCUPANCY_STREAMS;
     if (!trial_measure(trial, launch_alone, check, &alone))
         return false;
     trial->result->metrics[OVERLAP] =
@@ -83,7 +98,7 @@ static bool find_overlap(Trial *trial, const Timing *together) {
 }
 
 static bool conclude(Trial *trial, const Timing *timing) {
-    OccupancyJob *job = trial->state;
+    OccupancyJob *job = job_of(trial);
     double *values = trial->result->metrics;
     if (trial->point->value[TEST] == LIMIT)
         return find_limits(trial);
@@ -109,11 +124,16 @@ static bool conclude(Trial *trial, const Timing *timing) {
     return true;
 }
 
+static bool tear_down(Trial *trial) {
+    return trial_cuda(trial, occupancy_destroy_streams(streams_of(trial)));
+}
+
 const Runner occupancy_runner = {
-    .state_bytes = sizeof(OccupancyJob),
+    .state_bytes = sizeof(State),
     .plan = plan,
     .set_up = set_up,
     .launch = launch,
     .check = check,
     .conclude = conclude,
+    .tear_down = tear_down,
 };

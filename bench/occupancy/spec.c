@@ -72,20 +72,20 @@ static const Metric metrics[] = {
 
 static const Figure figures[] = {
     {.name = "steps",
-     .title = "Resident blocks by shared memory a block",
+     .title = "Resident blocks by shared memory per block",
      .kind = FIGURE_LINES,
      .where = "test=resident carveout=default",
      .x = "bytes",
      .y = "blocks_observed",
      .model = "blocks_predicted"},
     {.name = "speed",
-     .title = "A latency-bound kernel by shared memory a block",
+     .title = "A latency-bound kernel by shared memory per block",
      .kind = FIGURE_LINES,
      .where = "test=resident carveout=default",
      .x = "bytes",
      .y = "loads_per_ns"},
     {.name = "l1",
-     .title = "L1 left by carve-out, with 8 KiB a block",
+     .title = "L1 left by carve-out, with 8 KiB per block",
      .kind = FIGURE_BARS,
      .where = "test=resident bytes=8192",
      .x = "carveout",
@@ -112,21 +112,28 @@ static double estimate(const Point *point) {
     return point->value[TEST] == RESIDENT ? 0.04 : 0.01;
 }
 
+// The probe's answer moves by up to 16 KiB from run to run, so only the two ends are quoted.
+static void add_l1_left(const Sheet *sheet, Text *lines) {
+    const Span l1 = metric_span(sheet, "l1_bytes", "test=resident");
+    if (l1.count)
+        text_add(lines, "From %.0f to %.0f KiB of L1 are left, give or take 16 KiB between runs.\n",
+                 l1.least / KIB, l1.most / KIB);
+}
+
 static void findings(const Sheet *sheet, Text *lines) {
     const Span speed = metric_span(sheet, "loads_per_ns", "test=resident carveout=default");
-    const Span l1 = metric_span(sheet, "l1_bytes", "test=resident");
     const Span limit = metric_span(sheet, "largest_bytes", "test=limit");
     const Span small = metric_span(sheet, "overlap", "test=streams bytes=12288");
     const Span overlap = metric_span(sheet, "overlap", "test=streams");
     if (speed.count > 1)
-        text_add(lines,
-                 "The size is for each block: at %sB a block, %s resident, a latency-bound kernel "
-                 "is %.1f times slower than with %s.\n",
-                 format_size((int64_t)sheet_number(sheet, speed.least_row, "bytes")).text,
-                 sheet_text(sheet, speed.least_row, "blocks_observed"), speed.most / speed.least,
-                 sheet_text(sheet, speed.most_row, "blocks_observed"));
-    if (l1.count)
-        text_add(lines, "From %.0f to %.0f KiB of L1 are left.\n", l1.least / KIB, l1.most / KIB);
+        text_add(
+            lines,
+            "The size is for each block: at %sB per block, %s resident, a latency-bound kernel "
+            "is %.1f times slower than with %s.\n",
+            format_size((int64_t)sheet_number(sheet, speed.least_row, "bytes")).text,
+            sheet_text(sheet, speed.least_row, "blocks_observed"), speed.most / speed.least,
+            sheet_text(sheet, speed.most_row, "blocks_observed"));
+    add_l1_left(sheet, lines);
     if (limit.count)
         text_add(lines, "The largest launch has %.0f bytes, or %s with opt-in.\n", limit.most,
                  sheet_text(sheet, limit.most_row, "largest_opt_in_bytes"));

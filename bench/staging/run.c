@@ -42,6 +42,7 @@ static bool set_up(Trial *trial) {
     Input *input = trial->cache;
     sum_input(input, job->tiles, (uint32_t)trial->seed);
     trial->counted_units = input_words(job) / WARP;
+    trial->cold_cache = needs_cold_cache(trial->device, 4 * (int64_t)input_words(job));
     const size_t count = (size_t)input_words(job) + STAGING_MAX_REUSE;
     uint32_t *words = trial_buffer(trial, count * sizeof *words);
     int blocks_per_sm = 1;

@@ -66,36 +66,42 @@ static double estimate(const Point *point) {
     return 0.002 + 2e-4 * (double)point->value[REUSE];
 }
 
-static void findings(const Sheet *sheet, Text *lines) {
-    const double clear_gain = 1.05;
-    for (const char *const *method = axes[METHOD].choices; *method; method++) {
-        if (method == &axes[METHOD].choices[STAGING_NONE])
+// At low reuse the gain is a few percent, and differs by as much between cards of one model. So the
+// break-even that is quoted is for a gain well clear of that.
+static const double clear_gain = 1.2;
+
+static void add_break_even(const Sheet *sheet, const char *method, Text *lines) {
+    int break_even = 0;
+    int last = 0;
+    double gain = NAN;
+    for (int reuse = 1; reuse <= STAGING_MAX_REUSE; reuse++) {
+        const double ratio =
+            metric_span(sheet, "gb_per_s", "method=%s reuse=%d", method, reuse).median /
+            metric_span(sheet, "gb_per_s", "method=global reuse=%d", reuse).median;
+        if (isnan(ratio))
             continue;
-        int break_even = 0;
-        int last = 0;
-        double gain = NAN;
-        for (int reuse = 1; reuse <= STAGING_MAX_REUSE; reuse++) {
-            const double ratio =
-                metric_span(sheet, "gb_per_s", "method=%s reuse=%d", *method, reuse).median /
-                metric_span(sheet, "gb_per_s", "method=global reuse=%d", reuse).median;
-            if (isnan(ratio))
-                continue;
-            gain = ratio;
-            last = reuse;
-            if (ratio < clear_gain || !break_even)
-                break_even = ratio < clear_gain ? 0 : reuse;
-        }
-        if (break_even)
-            text_add(lines,
-                     "Staging by %s is over 5%% faster than global from reuse %d on, and %.2f "
-                     "times as fast at %d.\n",
-                     *method, break_even, gain, last);
-        else if (last)
-            text_add(
-                lines,
-                "Staging by %s does not pay: at reuse %d it is %.2f times as fast as global.\n",
-                *method, last, gain);
+        gain = ratio;
+        last = reuse;
+        if (ratio < clear_gain || !break_even)
+            break_even = ratio < clear_gain ? 0 : reuse;
     }
+    const double percent = 100 * (clear_gain - 1);
+    if (break_even)
+        text_add(lines,
+                 "Staging by %s is over %.0f%% faster than global from reuse %d on, and %.1f times "
+                 "as fast at %d.\n",
+                 method, percent, break_even, gain, last);
+    else if (last)
+        text_add(
+            lines,
+            "Staging by %s gains under %.0f%%: at reuse %d it is %.1f times as fast as global.\n",
+            method, percent, last, gain);
+}
+
+static void findings(const Sheet *sheet, Text *lines) {
+    for (int method = 0; axes[METHOD].choices[method]; method++)
+        if (method != STAGING_NONE)
+            add_break_even(sheet, axes[METHOD].choices[method], lines);
 }
 
 const Benchmark staging_spec = {

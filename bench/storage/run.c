@@ -2,20 +2,17 @@
 
 #include "bench/support/run.h"
 
-// An odd step scatters the lanes over all banks and many cache lines.
-enum { ROUNDS = 256, PHASE_BLOCKS_PER_SM = 256, SCATTERED_STEP = 33 };
+// A step of 33 words gives each lane a bank and a cache line of its own.
+enum { ROUNDS = 256, PHASE_BLOCKS_PER_SM = 256, CONFLICT_FREE_STEP = 33 };
 
 static bool plan(const Point *point, const DeviceLimits *device, void *state, Error *why_not) {
     (void)why_not;
     *(StorageJob *)state =
         (StorageJob){.place = (StoragePlace)point->value[PLACE],
-                     .lane_step = point->value[READS] == READS_PER_LANE ? SCATTERED_STEP : 0,
+                     .lane_step = point->value[READS] == READS_PER_LANE ? CONFLICT_FREE_STEP : 0,
+                     .random = point->value[READS] == READS_RANDOM,
                      .blocks = device->sms};
     return true;
-}
-
-static int threads_of(const StorageJob *job) {
-    return job->place >= PHASES_REUSED ? PHASE_THREADS : STORAGE_THREADS;
 }
 
 static double words_per_block(const StorageJob *job) {
@@ -53,6 +50,10 @@ static uint32_t expected_output(const StorageJob *job, uint32_t thread) {
         for (uint32_t row = 0; row < PHASE_WORDS_PER_THREAD; row++)
             sum +=
                 PHASE_WORDS_PER_THREAD * seeded_word(row * PHASE_THREADS + thread, job->seed) + row;
+    } else if (job->random) {
+        uint32_t state = seeded_word(thread, job->seed);
+        for (int read = 0; read < job->rounds * TABLE_READS; read++)
+            sum += seeded_word(random_step(&state), job->seed);
     } else if (is_table(job->place)) {
         for (uint32_t read = 0; read < (uint32_t)job->rounds * TABLE_READS; read++)
             sum += seeded_word((read * TABLE_STEP + thread % WARP * (uint32_t)job->lane_step) %
@@ -72,15 +73,16 @@ static uint32_t expected_output(const StorageJob *job, uint32_t thread) {
 static bool check(Trial *trial) {
     const StorageJob *job = trial->state;
     uint32_t expected[STORAGE_THREADS];
-    for (int thread = 0; thread < threads_of(job); thread++)
+    for (int thread = 0; thread < storage_threads(job); thread++)
         expected[thread] = expected_output(job, (uint32_t)thread);
-    return trial_expect(trial, job->out, expected, (size_t)threads_of(job), (size_t)job->blocks);
+    return trial_expect(trial, job->out, expected, (size_t)storage_threads(job),
+                        (size_t)job->blocks);
 }
 
 static bool conclude(Trial *trial, const Timing *timing) {
     const StorageJob *job = trial->state;
     int blocks = 0;
-    // The phases run many blocks an SM, so their cycles come from the whole launch.
+    // The phases run many blocks per SM, so their cycles come from the whole launch.
     const double cycles_per_block = job->clocks ? timing->cycles.median
                                                 : timing->microseconds.median * timing->sm_mhz *
                                                       trial->device->sms / job->blocks;
@@ -91,6 +93,10 @@ static bool conclude(Trial *trial, const Timing *timing) {
     return ok;
 }
 
+static bool tear_down(Trial *trial) {
+    return trial_cuda(trial, storage_release(trial->state));
+}
+
 const Runner storage_runner = {
     .state_bytes = sizeof(StorageJob),
     .plan = plan,
@@ -98,4 +104,5 @@ const Runner storage_runner = {
     .launch = launch,
     .check = check,
     .conclude = conclude,
+    .tear_down = tear_down,
 };

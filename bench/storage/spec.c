@@ -31,11 +31,14 @@ static const Axis axes[] = {
          .quick = ARRAYS "," TABLES "," PHASES},
     [READS] = {.name = "reads",
                .title = "Reads",
-               .help = "how a table is read: one word for the whole warp, or a word per lane",
+               .help = "how a table is read: one word for the whole warp, a bank per lane "
+                       "(conflict-free), or at random",
                .kind = AXIS_CHOICE,
-               .choices = CHOICES([READS_UNIFORM] = "uniform", [READS_PER_LANE] = "per_lane"),
-               .labels = CHOICES([READS_UNIFORM] = "uniform", [READS_PER_LANE] = "per lane"),
-               .quick = "uniform,per_lane"},
+               .choices = CHOICES([READS_UNIFORM] = "uniform", [READS_PER_LANE] = "per_lane",
+                                  [READS_RANDOM] = "random"),
+               .labels = CHOICES([READS_UNIFORM] = "uniform", [READS_PER_LANE] = "conflict-free",
+                                 [READS_RANDOM] = "random"),
+               .quick = "uniform,per_lane,random"},
     {0},
 };
 
@@ -84,6 +87,14 @@ static const Figure figures[] = {
     {0},
 };
 
+// The first touch of mapped memory crosses the bus, and malloc places its arrays anew each time.
+static const Spread spreads[] = {
+    {.metric = "time_us", .where = "place=table_mapped", .share = 0.4},
+    {.metric = "time_us", .where = "place=array_heap", .share = 0.25},
+    {.metric = "cycles_per_word", .where = "place=array_heap", .share = 0.25},
+    {0},
+};
+
 static bool normalize(Point *point, Normalization *context) {
     (void)context;
     if (!is_table(point->value[PLACE]))
@@ -106,14 +117,16 @@ static void list_places(const Sheet *sheet, int first, int last, const char *rea
                      cycles.median);
     }
     if (list.length)
-        text_add(lines, "%s, cycles a word: %s.\n", what, list.bytes);
+        text_add(lines, "%s, throughput in cycles per word: %s.\n", what, list.bytes);
     text_free(&list);
 }
 
 static void findings(const Sheet *sheet, Text *lines) {
     list_places(sheet, ARRAY_REGISTERS, ARRAY_HEAP, "per_lane", "A thread's own array", lines);
     list_places(sheet, TABLE_SHARED, TABLE_MAPPED, "uniform", "A table read uniformly", lines);
-    list_places(sheet, TABLE_SHARED, TABLE_MAPPED, "per_lane", "A table read per lane", lines);
+    list_places(sheet, TABLE_SHARED, TABLE_MAPPED, "per_lane",
+                "A table read without bank conflicts", lines);
+    list_places(sheet, TABLE_SHARED, TABLE_MAPPED, "random", "A table read at random", lines);
     list_places(sheet, PHASES_REUSED, PHASES_SEPARATE, "per_lane", "Two phases", lines);
 }
 
@@ -124,6 +137,7 @@ const Benchmark storage_spec = {
     .axes = axes,
     .metrics = metrics,
     .figures = figures,
+    .spreads = spreads,
     .normalize = normalize,
     .estimate = estimate,
     .findings = findings,

@@ -91,7 +91,7 @@ static const Figure figures[] = {
 };
 
 static const Headline headlines[] = {
-    {.title = "Transpose of floats, padded tile",
+    {.title = "Transpose of floats, padded tile, throughput",
      .metric = "gb_per_s",
      .where = "element=4 rows=8192 cols=8192 variant=padded"},
     {0},
@@ -105,6 +105,15 @@ static bool normalize(Point *point, Normalization *context) {
 
 static double estimate(const Point *point) {
     return 4e-10 * (double)(point->value[ROWS] * point->value[COLS]);
+}
+
+// The rate and the time give the bytes that were moved.
+static Shrunk shrunk_to(const Sheet *sheet, size_t row) {
+    const double bytes =
+        1e3 * sheet_number(sheet, row, "gb_per_s") * sheet_number(sheet, row, "time_us") / 2;
+    const double rows =
+        bytes / sheet_number(sheet, row, "cols") / sheet_number(sheet, row, "element");
+    return (Shrunk){.axis = ROWS, .value = round(rows)};
 }
 
 static void findings(const Sheet *sheet, Text *lines) {
@@ -138,5 +147,6 @@ const Benchmark transpose_spec = {
                   STRINGS("rows=8Ki cols=8Ki", "rows=8191 cols=4099", "rows=1000 cols=777")},
     .normalize = normalize,
     .estimate = estimate,
+    .shrunk_to = shrunk_to,
     .findings = findings,
 };

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 void workspace_drop_cache(Workspace *workspace) {
     if (workspace->cache_owner && workspace->cache_owner->free_cache)
@@ -74,8 +75,7 @@ void trial_flag(Trial *trial, Flag flag) {
 
 void trial_shrunk(Trial *trial, int axis, int64_t value) {
     trial_flag(trial, FLAG_SHRUNK);
-    trial->result->shrunk.axis = axis;
-    trial->result->shrunk.value = value;
+    trial->result->shrunk = (Shrunk){.axis = axis, .value = (double)value};
 }
 
 int trial_repeats(const Trial *trial, int usual) {
@@ -157,6 +157,11 @@ const void *trial_fetch(Trial *trial, const void *device, size_t bytes) {
                : NULL;
 }
 
+bool trial_reset(Trial *trial) {
+    const TrialStep reset = trial->point->benchmark->runner->reset;
+    return !reset || reset(trial);
+}
+
 bool trial_verify(Trial *trial, TrialStep launch, TrialStep check) {
     for (int i = 0; i < trial->buffers_used; i++) {
         const Buffer *buffer = &trial->workspace->buffers[i];
@@ -164,7 +169,8 @@ bool trial_verify(Trial *trial, TrialStep launch, TrialStep check) {
             !trial_cuda(trial, cudaMemset(buffer->address, POISON_WORD & 0xff, buffer->bytes)))
             return false;
     }
-    return launch(trial) && trial_cuda(trial, cudaDeviceSynchronize()) && check(trial);
+    return trial_reset(trial) && launch(trial) && trial_cuda(trial, cudaDeviceSynchronize()) &&
+           check(trial);
 }
 
 bool trial_expect(Trial *trial, const uint32_t *device, const uint32_t *expected, size_t count,
@@ -172,11 +178,15 @@ bool trial_expect(Trial *trial, const uint32_t *device, const uint32_t *expected
     const uint32_t *actual = trial_fetch(trial, device, count * copies * sizeof *actual);
     if (!actual)
         return false;
-    for (size_t copy = 0; copy < copies; copy++, actual += count)
-        for (size_t i = 0; i < count; i++)
-            if (actual[i] != expected[i])
-                return TRIAL_FAIL(trial, STATUS_WRONG, "output %zu is %u, expected %u",
-                                  copy * count + i, actual[i], expected[i]);
+    for (size_t copy = 0; copy < copies; copy++, actual += count) {
+        if (memcmp(actual, expected, count * sizeof *actual) == 0)
+            continue;
+        size_t i = 0;
+        while (actual[i] == expected[i])
+            i++;
+        return TRIAL_FAIL(trial, STATUS_WRONG, "output %zu is %u, expected %u", copy * count + i,
+                          actual[i], expected[i]);
+    }
     return true;
 }
 

@@ -21,7 +21,7 @@ typedef struct {
     void *staging; // pinned
     size_t staging_bytes;
     void *eviction;
-    float *mhz;
+    float *mhz; // pinned, so that the gate kernel writes it without a copy
     const Runner *cache_owner;
     void *cache;
     cudaEvent_t start, stop;
@@ -42,6 +42,7 @@ struct Trial {
     double counted_units;   // what counters are divided by; 1 at first
     bool cold_cache;        // empty the L2 before every sample
     bool has_dry_launch;    // counters subtract a launch with `dry` set
+    bool averages_clocks;   // a sample's cycles are the mean of the clocks, not their median
     int queue_microseconds; // the host's time to queue one launch, if more than usual
 
     bool spoils_context; // the worker must be replaced after this point
@@ -84,6 +85,8 @@ const void *trial_fetch(Trial *trial, const void *device, size_t bytes);
 // The usual pair: a word for each of `threads` threads of each block, and the blocks' clocks.
 bool trial_block_outputs(Trial *trial, int blocks, int threads, uint32_t **out, uint64_t **clocks);
 
+// Calls the runner's reset, if it has one.
+bool trial_reset(Trial *trial);
 // Poisons the outputs, launches and checks.
 bool trial_verify(Trial *trial, TrialStep launch, TrialStep check);
 // Checks that `device` holds `copies` copies of the `count` expected words.

@@ -75,6 +75,19 @@ typedef struct {
     Error error;
 } Normalization;
 
+// A figure that moves from one process to the next by more than its interval shows.
+typedef struct {
+    const char *metric, *where;
+    double share;     // `compare` takes a change of up to this share for noise
+    int last_version; // of the benchmark, if a later one mended it
+} Spread;
+
+// The size at which a shrunk point was really measured.
+typedef struct {
+    int axis;
+    double value;
+} Shrunk;
+
 struct Benchmark {
     const char *name, *question;
     int version; // goes up when its figures stop being comparable with earlier ones
@@ -84,6 +97,7 @@ struct Benchmark {
     const Metric *metrics;
     const Figure *figures;     // optional
     const Headline *headlines; // optional
+    const Spread *spreads;     // optional; it ends with a row that has no metric
     // Optional, NULL-ended: a preset as several lines of AXIS=VALUES, where one product won't do.
     const char *const *grids[PRESETS];
     bool only_when_named; // it is in no preset
@@ -93,6 +107,8 @@ struct Benchmark {
     bool (*normalize)(Point *point, Normalization *context);
     // Optional. Rough seconds for the point, where that is more than a few milliseconds.
     double (*estimate)(const Point *point);
+    // Optional. Works it out for a shrunk row of format 1, whose axis has the size asked for.
+    Shrunk (*shrunk_to)(const Sheet *sheet, size_t row);
     // Optional. Adds one line for each thing that the rows show.
     void (*findings)(const Sheet *sheet, Text *lines);
     // Optional. Makes a table of winners, which is shown after the findings.

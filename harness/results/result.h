@@ -48,10 +48,7 @@ typedef struct {
     Status status;
     unsigned flags;
     Error reason;
-    struct {
-        int axis;
-        int64_t value;
-    } shrunk; // with FLAG_SHRUNK, the size that was really measured
+    Shrunk shrunk; // with FLAG_SHRUNK
     Timing timing;
     // The benchmark's own, then the user's. NaN where not measured.
     double metrics[MAX_METRICS + MAX_USER_METRICS];
