@@ -52,13 +52,13 @@ size_t counter_names(const Benchmark *benchmark, const char **names, int *places
 static bool count_launches(Profiler *profiler, Trial *trial, Counted *counted, Error *error) {
     *counted = (Counted){1 + trial->has_dry_launch, trial->counted_units};
     // A first launch may load code, which must not be counted, or fault, which is charged to it.
-    if (!trial->point->benchmark->runner->launch(trial) ||
+    if (!trial_reset(trial) || !trial->point->benchmark->runner->launch(trial) ||
         !trial_cuda(trial, cudaDeviceSynchronize()))
         return false;
     for (int range = 0; range < counted->ranges; range++) {
         trial->dry = range == 1;
-        if (!profiler_push(profiler, error) || !trial->point->benchmark->runner->launch(trial) ||
-            !profiler_pop(profiler, error))
+        if (!trial_reset(trial) || !profiler_push(profiler, error) ||
+            !trial->point->benchmark->runner->launch(trial) || !profiler_pop(profiler, error))
             return false;
     }
     return true;

@@ -8,7 +8,7 @@ extern "C" {
 #endif
 
 // Holds the stream for `microseconds`, so that the host has queued all the timed work before any
-// of it starts. Meanwhile it measures the SM clock into `mhz` (device memory, or NULL).
+// of it starts. Meanwhile it measures the SM clock into `mhz` (device or pinned memory, or NULL).
 cudaError_t gate_launch(int microseconds, float *mhz);
 
 // Reads a buffer larger than the L2. Writing it instead would leave dirty lines for the timed

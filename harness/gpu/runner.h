@@ -18,6 +18,9 @@ struct Runner {
     // Uses no GPU. Fills Trial.state, or says why this device must skip the point.
     bool (*plan)(const Point *point, const DeviceLimits *device, void *state, Error *why_not);
     bool (*set_up)(Trial *trial);
+    // Optional, and only queues work. It comes before every launch, and is neither timed nor
+    // counted.
+    bool (*reset)(Trial *trial);
     // Only queues work. Every launch must leave the same output.
     bool (*launch)(Trial *trial);
     bool (*check)(Trial *trial);

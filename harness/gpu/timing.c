@@ -3,15 +3,13 @@
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
 #include "harness/gpu/gate.h"
+#include "harness/sweep/sampling.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-// Six samples are the fewest that give a 95% interval.
-enum { MIN_SAMPLES = 7, QUEUE_MICROSECONDS = 50 };
-static const double time_cap_seconds = 0.05;
-static const double tight_share = 0.005;
-static const double noisy_share = 0.02;
+// The gate holds for the first of these times, and is lengthened up to the second.
+enum { QUEUE_MICROSECONDS = 50, LONGEST_GATE_MICROSECONDS = 20000, GATE_GROWTH = 4 };
 static const double event_resolution_microseconds = 0.5;
 
 static bool prepare(Trial *trial) {
@@ -19,7 +17,7 @@ static bool prepare(Trial *trial) {
     return workspace->mhz ||
            (trial_cuda(trial, cudaEventCreate(&workspace->start)) &&
             trial_cuda(trial, cudaEventCreate(&workspace->stop)) &&
-            trial_cuda(trial, cudaMalloc((void **)&workspace->mhz, sizeof *workspace->mhz)));
+            trial_cuda(trial, cudaMallocHost((void **)&workspace->mhz, sizeof *workspace->mhz)));
 }
 
 static bool evict_cache(Trial *trial) {
@@ -31,12 +29,6 @@ static bool evict_cache(Trial *trial) {
     return trial_cuda(trial, evict_launch(workspace->eviction, bytes, trial->device->sms));
 }
 
-static bool read_mhz(Trial *trial, double *mhz) {
-    const float *observed = trial_fetch(trial, trial->workspace->mhz, sizeof *observed);
-    *mhz = observed ? *observed : NAN;
-    return observed != NULL;
-}
-
 static bool read_cycles(Trial *trial, double *cycles) {
     *cycles = NAN;
     if (!trial->clocks)
@@ -46,28 +38,71 @@ static bool read_cycles(Trial *trial, double *cycles) {
     if (!clocks)
         return false;
     double *each = allocate(blocks, sizeof *each);
+    double sum = 0;
     for (size_t i = 0; i < blocks; i++)
-        each[i] = (double)clocks[i];
-    *cycles = estimate_median(each, blocks).median;
+        sum += each[i] = (double)clocks[i];
+    *cycles = trial->averages_clocks ? sum / (double)blocks : estimate_median(each, blocks).median;
     free(each);
     return true;
 }
 
-static bool add_sample(Trial *trial, TrialStep launch, Timing *timing) {
+// Runs one sample behind a gate. It has held if the start event is still waiting once all is
+// queued.
+static bool run_sample(Trial *trial, TrialStep launch, int hold, bool *held) {
     const Workspace *workspace = trial->workspace;
-    const int hold = QUEUE_MICROSECONDS + trial->queue_microseconds;
-    const int sample = timing->samples;
-    float milliseconds = 0;
-    if ((trial->cold_cache && !evict_cache(trial)) ||
+    if (!trial_reset(trial) || (trial->cold_cache && !evict_cache(trial)) ||
         !trial_cuda(trial, gate_launch(hold, workspace->mhz)) ||
         !trial_cuda(trial, cudaEventRecord(workspace->start, NULL)) || !launch(trial) ||
-        !trial_cuda(trial, cudaEventRecord(workspace->stop, NULL)) ||
-        !trial_cuda(trial, cudaEventSynchronize(workspace->stop)) ||
-        !trial_cuda(trial,
+        !trial_cuda(trial, cudaEventRecord(workspace->stop, NULL)))
+        return false;
+    const cudaError_t start = cudaEventQuery(workspace->start);
+    *held = start == cudaErrorNotReady;
+    return (*held || trial_cuda(trial, start)) &&
+           trial_cuda(trial, cudaEventSynchronize(workspace->stop));
+}
+
+static bool launches_block(void) {
+    const char *setting = getenv("CUDA_LAUNCH_BLOCKING");
+    return setting && strtol(setting, NULL, 10) != 0;
+}
+
+static void flag_ungated(Trial *trial, int hold) {
+    trial_flag(trial, FLAG_UNGATED);
+    if (launches_block())
+        error_set(&trial->result->reason,
+                  "CUDA_LAUNCH_BLOCKING is set, so times include the host's launch time; unset it");
+    else
+        error_set(&trial->result->reason,
+                  "the host took over %d ms to queue a sample, so times include its delay; a "
+                  "profiler, a debugger or a launch that waits can cause this",
+                  hold / 1000);
+}
+
+// Repeats the sample behind a longer gate until one holds, or flags the point.
+static bool run_gated(Trial *trial, TrialStep launch, int *hold) {
+    const int first_hold = *hold;
+    for (bool held = false; run_sample(trial, launch, *hold, &held); *hold *= GATE_GROWTH) {
+        if (held || trial->result->flags >> FLAG_UNGATED & 1)
+            return true;
+        if (launches_block() || *hold * GATE_GROWTH > LONGEST_GATE_MICROSECONDS) {
+            flag_ungated(trial, *hold);
+            *hold = first_hold;
+            return true;
+        }
+    }
+    return false;
+}
+
+// Reads the sample that has just run.
+static bool add_sample(Trial *trial, Timing *timing) {
+    const Workspace *workspace = trial->workspace;
+    const int sample = timing->samples;
+    float milliseconds = 0;
+    if (!trial_cuda(trial,
                     cudaEventElapsedTime(&milliseconds, workspace->start, workspace->stop)) ||
-        !read_mhz(trial, &timing->sample_mhz[sample]) ||
         !read_cycles(trial, &timing->sample_cycles[sample]))
         return false;
+    timing->sample_mhz[sample] = *workspace->mhz;
     timing->sample_microseconds[sample] = 1e3 * milliseconds;
     const size_t count = (size_t)++timing->samples;
     timing->microseconds = estimate_median(timing->sample_microseconds, count);
@@ -86,17 +121,18 @@ bool trial_measure(Trial *trial, TrialStep launch, TrialStep check, Timing *timi
     // The verified launch is also the warm-up: it loads the code and fills the caches.
     if (!prepare(trial) || !trial_verify(trial, launch, check))
         return false;
-    const double deadline = now_seconds() + time_cap_seconds;
+    const double deadline = now_seconds() + TIME_CAP_SECONDS;
     *timing = (Timing){.microseconds = {NAN, NAN, NAN}, .cycles = {NAN, NAN, NAN}, .sm_mhz = NAN};
     if (trial->workspace->unsampled)
         return true;
+    int hold = QUEUE_MICROSECONDS + trial->queue_microseconds;
     do {
-        if (!add_sample(trial, launch, timing))
+        if (!run_gated(trial, launch, &hold) || !add_sample(trial, timing))
             return false;
     } while (timing->samples < MIN_SAMPLES ||
              (timing->samples < MAX_SAMPLES && now_seconds() < deadline &&
-              !known_within(timing, tight_share, event_resolution_microseconds / 2)));
-    if (!known_within(timing, noisy_share, event_resolution_microseconds))
+              !known_within(timing, TIGHT_SHARE, event_resolution_microseconds / 2)));
+    if (!known_within(timing, NOISY_SHARE, event_resolution_microseconds))
         trial_flag(trial, FLAG_NOISY);
     return check(trial);
 }
@@ -105,12 +141,12 @@ bool warm_up_clock(Trial *trial) {
     enum { STEP_MICROSECONDS = 5000, MAX_STEPS = 60 };
     double previous = 0;
     for (int step = 0; step < MAX_STEPS; step++) {
-        double mhz = 0;
         if (!prepare(trial) ||
             !trial_cuda(trial, gate_launch(STEP_MICROSECONDS, trial->workspace->mhz)) ||
-            !read_mhz(trial, &mhz))
+            !trial_cuda(trial, cudaDeviceSynchronize()))
             return false;
-        if (mhz < previous * (1 + tight_share))
+        const double mhz = *trial->workspace->mhz;
+        if (mhz < previous * (1 + TIGHT_SHARE))
             break;
         previous = mhz;
     }

@@ -1,6 +1,7 @@
 #include "harness/sweep/provenance.h"
 
 #include "harness/results/format.h"
+#include "harness/sweep/sampling.h"
 
 #include <inttypes.h>
 
@@ -9,6 +10,16 @@ void describe_build(Table *info) {
     info_set(info, "kernels_hash", "%s", build_kernels_hash);
     info_set(info, "toolkit", "%s", build_toolkit);
     info_set(info, "built_for", "%s", build_architectures);
+}
+
+void describe_method(Table *info) {
+    info_set(info, "min_samples", "%d", MIN_SAMPLES);
+    info_set(info, "max_samples", "%d", MAX_SAMPLES);
+    info_set(info, "interval_percent", "%d", INTERVAL_PERCENT);
+    info_set(info, "target_margin_percent", "%g", 100 * TIGHT_SHARE);
+    info_set(info, "noisy_margin_percent", "%g", 100 * NOISY_SHARE);
+    info_set(info, "time_cap_ms", "%g", 1e3 * TIME_CAP_SECONDS);
+    info_set(info, "gate_held", "yes");
 }
 
 static const char *answer(int value) {

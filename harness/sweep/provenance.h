@@ -8,6 +8,8 @@
 extern const char build_version[], build_kernels_hash[], build_toolkit[], build_architectures[];
 
 void describe_build(Table *info);
+// What a report's methods paragraph says of the sampling.
+void describe_method(Table *info);
 void describe_environment(Table *info, const Environment *environment, CounterMode counters);
 // Says what could disturb the figures.
 void warn_of_environment(const Environment *environment);

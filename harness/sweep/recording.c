@@ -63,6 +63,7 @@ static void describe_sweep(Recording *recording, const Sweep *sweep) {
     info_set(info, "points", "%zu", sweep->count);
     info_set(info, "complete", "no");
     describe_build(info);
+    describe_method(info);
     for (size_t i = 0; i < sweep->count; i++)
         if (!i || sweep->points[i].benchmark != sweep->points[i - 1].benchmark)
             describe_benchmark(recording, sweep->points[i].benchmark);
@@ -132,6 +133,15 @@ static ExitStatus on_counters_lost(void *context, const Error *why, Error *error
     return save_info(recording, error);
 }
 
+static void note_ungated(Recording *recording, const Error *why) {
+    if (strcmp(info_value(&recording->info, "gate_reason"), why->text) == 0)
+        return;
+    progress_clear(&recording->progress);
+    say("points are flagged ungated: %s", why->text);
+    info_set(&recording->info, "gate_held", "no");
+    info_set(&recording->info, "gate_reason", "%s", why->text);
+}
+
 static ExitStatus on_result(void *context, const Point *point, const Result *result, Error *error) {
     Recording *recording = context;
     if (!writer_add(&recording->writer, point, &recording->device, result, error))
@@ -139,6 +149,8 @@ static ExitStatus on_result(void *context, const Point *point, const Result *res
     charge_time(recording, point->benchmark);
     if (result->flags >> FLAG_SHARED_GPU & 1)
         info_set(&recording->info, "other_processes", "yes");
+    if (result->flags >> FLAG_UNGATED & 1)
+        note_ungated(recording, &result->reason);
     if (status_is_failure(result->status)) {
         Text description = {0};
         point_describe(&description, point);

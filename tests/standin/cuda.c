@@ -13,6 +13,7 @@ enum { DEVICES = 2, MEMORY_MIB = 4096 };
 double standin_count;
 bool standin_profiling;
 static double gpu_microseconds;
+static int gate_microseconds;
 static cudaError_t sticky, last;
 
 void standin_work(double microseconds) {
@@ -138,6 +139,13 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
     return sticky;
 }
 
+// The host is as slow to queue a sample as STANDIN_QUEUE_US says.
+cudaError_t cudaEventQuery(cudaEvent_t event) {
+    const char *queue = getenv("STANDIN_QUEUE_US");
+    return sticky || (queue && strtol(queue, NULL, 10) > gate_microseconds) ? sticky
+                                                                            : cudaErrorNotReady;
+}
+
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
     return sticky;
 }
@@ -149,6 +157,7 @@ cudaError_t cudaEventElapsedTime(float *ms, cudaEvent_t start, cudaEvent_t end) 
 
 cudaError_t gate_launch(int microseconds, float *mhz) {
     standin_count++;
+    gate_microseconds = microseconds;
     if (mhz)
         *mhz = 1000;
     return sticky;

@@ -5,6 +5,7 @@
 //   STANDIN_REASONS   NVML's throttle bits, STANDIN_PROCESSES its count of processes
 //   STANDIN_DISPLAY_AND_MPS, STANDIN_MIG   if set, it has these
 //   STANDIN_TRACE     if set, the benchmark says when it is prepared
+//   STANDIN_QUEUE_US  the host's time to queue a sample, which a gate must outlast
 #pragma once
 
 #include <cuda_runtime_api.h>
