@@ -21,11 +21,6 @@ static inline bool input_fits(const DeviceLimits *device, int64_t bytes) {
     return bytes <= device->free_bytes / 3;
 }
 
-// Much of such an input would still be in the L2 from the last sample.
-static inline bool needs_cold_cache(const DeviceLimits *device, int64_t bytes) {
-    return bytes < 4 * (int64_t)device->l2_bytes;
-}
-
 // The rate at which the timed launch moved `bytes`.
 static inline double gb_per_second(double bytes, const Timing *timing) {
     return bytes / timing->microseconds.median / 1e3;

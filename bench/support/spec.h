@@ -7,8 +7,3 @@
 
 #include <math.h>
 #include <stdlib.h>
-
-#define WAVEFRONTS_COUNTER "l1tex__data_pipe_lsu_wavefronts_mem_shared.sum"
-#define CONFLICTS_COUNTER "l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum"
-#define INSTRUCTIONS_COUNTER "smsp__inst_executed.sum"
-#define DRAM_BYTES_COUNTER "dram__bytes.sum"

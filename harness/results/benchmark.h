@@ -12,6 +12,12 @@ enum { MAX_AXES = 12, MAX_METRICS = 20, MAX_USER_METRICS = 32, MAX_CHOICES = 63 
 // The same, with each string tied to its enum by name: CHOICES([SPACE_SHARED] = "shared", ...).
 #define CHOICES(...) ((const char *const[MAX_CHOICES + 1]){__VA_ARGS__})
 
+// The CUPTI metrics that many benchmarks count.
+#define WAVEFRONTS_COUNTER "l1tex__data_pipe_lsu_wavefronts_mem_shared.sum"
+#define CONFLICTS_COUNTER "l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum"
+#define INSTRUCTIONS_COUNTER "smsp__inst_executed.sum"
+#define DRAM_BYTES_COUNTER "dram__bytes.sum"
+
 typedef enum { PRESET_QUICK, PRESET_FULL, PRESETS } Preset;
 extern const char *const preset_names[];
 
@@ -73,6 +79,9 @@ typedef struct {
     uint64_t seed;
     Text rewritten[MAX_AXES]; // where not empty, replaces a text axis
     Error error;
+    // Set with a refusal: the point is kept, for its plan to skip, if others of its product can
+    // run.
+    bool only_if_alone;
 } Normalization;
 
 // A figure that moves from one process to the next by more than its interval shows.

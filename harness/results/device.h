@@ -28,3 +28,8 @@ typedef struct {
     int peak_sm_mhz;
     bool watchdog, mps;
 } Device;
+
+// Much of such an input would still be in the L2 from the last sample.
+static inline bool needs_cold_cache(const DeviceLimits *device, int64_t bytes) {
+    return bytes < 4 * (int64_t)device->l2_bytes;
+}

@@ -15,9 +15,9 @@ static const char *keep_text(Sweep *sweep, const char *text) {
     return sweep->texts.keys[number];
 }
 
-static bool normalize(Sweep *sweep, Point *point, Error *error) {
+// Counts in `unrunnable` a point that is kept although no GPU can run it; `error` then says why.
+static bool normalize(Sweep *sweep, Point *point, size_t *unrunnable, Error *error) {
     Normalization context = {.seed = sweep->seed};
-
     const bool ok = !point->benchmark->normalize || point->benchmark->normalize(point, &context);
     for (int axis = 0; axis < MAX_AXES; axis++) {
         if (context.rewritten[axis].length)
@@ -26,11 +26,12 @@ static bool normalize(Sweep *sweep, Point *point, Error *error) {
     }
     if (!ok)
         error_set(error, "%s: %s", point->benchmark->name, context.error.text);
-    return ok;
+    *unrunnable += !ok && context.only_if_alone;
+    return ok || context.only_if_alone;
 }
 
-static bool add_point(Sweep *sweep, Point point, Error *error) {
-    if (!normalize(sweep, &point, error))
+static bool add_point(Sweep *sweep, Point point, size_t *unrunnable, Error *error) {
+    if (!normalize(sweep, &point, unrunnable, error))
         return false;
     Text description = {0};
     point_describe(&description, &point);
@@ -60,6 +61,7 @@ static bool add_product(Sweep *sweep, const Selection *selection, const List *li
         return FAIL(error, "%s: %.0f points take the sweep past the limit of %d; split it",
                     benchmark->name, product, MAX_POINTS);
     sweep->expanded += (size_t)product;
+    size_t unrunnable = 0;
     size_t places[MAX_AXES] = {0};
     for (size_t number = 0; number < (size_t)product; number++) {
         Point point = {.benchmark = benchmark};
@@ -68,12 +70,14 @@ static bool add_product(Sweep *sweep, const Selection *selection, const List *li
             if (benchmark->axes[axis].kind == AXIS_TEXT)
                 point.text[axis] = keep_text(sweep, selection->texts.keys[point.value[axis]]);
         }
-        if (!add_point(sweep, point, error))
+        if (!add_point(sweep, point, &unrunnable, error))
             return false;
         for (int axis = axes - 1; axis >= 0 && ++places[axis] == lists[axis].count; axis--)
             places[axis] = 0;
     }
-    return true;
+    if (unrunnable < (size_t)product)
+        *error = (Error){""};
+    return unrunnable < (size_t)product;
 }
 
 // The axes that the selection does not name take the preset's values.
