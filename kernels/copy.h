@@ -3,7 +3,6 @@
 
 #include "kernels/api.h"
 
-// The SASS claims know these by number.
 typedef enum { COPY_LOADS, COPY_CA, COPY_CG, COPY_TENSOR } CopyMethod;
 
 enum {

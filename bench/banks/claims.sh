@@ -10,10 +10,23 @@ done
 
 declare -A matrices=([1]='' [2]='\.2' [4]='\.4')
 for count in 1 2 4; do
-    load="LDSM\.16\.M88${matrices[$count]}" store="STSM\.16\.M88${matrices[$count]}"
-    echo "access_(throughput|latency)<@ACCESS_LDMATRIX@, $count> ; 75- ; $load=32 SHARED=32"
-    echo "access_throughput<@ACCESS_STMATRIX@, $count> ; 90- ; $store=32 SHARED=32"
-    echo "access_latency<@ACCESS_STMATRIX@, $count> ; 90- ; $store=32 $load=32 SHARED=64"
+    for trans in '' _TRANS; do
+        shape="16\.M${trans:+T}88${matrices[$count]}"
+        load="LDSM\.$shape" store="STSM\.$shape"
+        echo "access_(throughput|latency)<@ACCESS_LDMATRIX$trans@, $count> ; 75- ; $load=32 SHARED=32"
+        echo "access_throughput<@ACCESS_STMATRIX$trans@, $count> ; 90- ; $store=32 SHARED=32"
+        echo "access_latency<@ACCESS_STMATRIX$trans@, $count> ; 90- ; $store=32 $load=32 SHARED=64"
+    done
+done
+
+for width in 4 8; do
+    echo "access_(throughput|latency)<@ACCESS_EXCH@, $width> ; 0- ; ATOMS\.EXCH${suffix[$width]}=32 SHARED=32"
+    echo "access_(throughput|latency)<@ACCESS_CAS@, $width> ; 0- ; ATOMS\.CAS${suffix[$width]}=32 SHARED=32"
+done
+
+# SHARED is not claimed here: the compiler puts loads that never run in front of a cp.async.
+for width in 4 8 16; do
+    echo "access_(throughput|latency)<@ACCESS_COPY_CA@, $width> ; 80- ; LDGSTS\.E${suffix[$width]}=32 STS.*=0"
 done
 
 cat <<'CLAIMS'
@@ -22,6 +35,8 @@ access_throughput<@ACCESS_INC@, 4> ; 0-79 ; ATOMS\.ADD=32 SHARED=32
 access_throughput<@ACCESS_INC@, 4> ; 80- ; ATOMS\.POPC\.INC\.32=32 SHARED=32
 access_latency<@ACCESS_INC@, 4> ; 0-79 ; ATOMS\.ADD=32 LDS=32
 access_latency<@ACCESS_INC@, 4> ; 80- ; ATOMS\.POPC\.INC\.32=32 LDS=32
-access_(throughput|latency)<@ACCESS_LDMATRIX@, .> ; 0-74 ; untimed
-access_(throughput|latency)<@ACCESS_STMATRIX@, .> ; 0-89 ; untimed
+access_(throughput|latency)<@ACCESS_COPY_CG@, 16> ; 80- ; LDGSTS\.E\.BYPASS\.128=32 DEPBAR.*>=8 STS.*=0
+access_(throughput|latency)<(@ACCESS_COPY_CA@|@ACCESS_COPY_CG@), .*> ; 0-79 ; untimed
+access_(throughput|latency)<(@ACCESS_LDMATRIX@|@ACCESS_LDMATRIX_TRANS@), .> ; 0-74 ; untimed
+access_(throughput|latency)<(@ACCESS_STMATRIX@|@ACCESS_STMATRIX_TRANS@), .> ; 0-89 ; untimed
 CLAIMS

@@ -49,7 +49,7 @@ static const Figure figures[] = {
      .y = "latency_cycles",
      .panels = "op"},
     {.name = "widths",
-     .title = "Cycles a request by stride and width",
+     .title = "Cycles per request by stride and width",
      .kind = FIGURE_HEAT_MAP,
      .where = "op=load,store",
      .x = "stride",
@@ -89,7 +89,7 @@ static void findings(const Sheet *sheet, Text *lines) {
         text_add(lines, "A warp's 4-byte load costs from %.2f cycles to %.2f (stride %s).\n",
                  cycles.least, cycles.most, sheet_text(sheet, cycles.most_row, "stride"));
     if (peak.count)
-        text_add(lines, "Consecutive loads peak at %.1f bytes a clock an SM.\n", peak.most);
+        text_add(lines, "Consecutive loads peak at %.1f bytes per clock per SM.\n", peak.most);
     if (latency.count)
         text_add(lines, "A load without conflicts returns after %.1f cycles.\n", latency.least);
     if (add.count && inc.count)

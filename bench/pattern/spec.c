@@ -9,15 +9,16 @@
 static const Axis axes[] = {
     [OP] = {.name = "op",
             .title = "Operation",
-            .help =
-                "the operation; add is an atomic add of a run-time value, inc of the constant 1",
+            .help = "the operation; add is an atomic add of a run-time value, inc of the constant "
+                    "1, and a cp.async reads consecutive global bytes",
             .kind = AXIS_CHOICE,
             .choices = op_names,
             .quick = "load"},
     [WIDTH] = {.name = "width",
                .title = "Access width",
                .unit = "bytes",
-               .help = "bytes per lane: 1, 2, 4, 8 or 16; the matrix operations always have 16",
+               .help = "bytes per lane: 1, 2, 4, 8 or 16; the matrix operations and cp.async.cg "
+                       "always have 16",
                .kind = AXIS_NUMBER,
                .min = 1,
                .max = 16,
@@ -34,7 +35,8 @@ static const Axis axes[] = {
                 .quick = "1"},
     [RANDOM] = {.name = "random",
                 .title = "Seeded pattern",
-                .help = "from 1 on, the number of a seeded pattern that replaces the other axes",
+                .help = "from 1 on, the number of a seeded pattern that replaces the other axes, "
+                        "but keeps an op that is .trans, exch, cas or cp.async",
                 .kind = AXIS_NUMBER,
                 .min = 0,
                 .max = MIB,
@@ -58,13 +60,21 @@ static const Axis axes[] = {
         .published = "quantity=pattern_time width=" #width,                                        \
         .published_unit = "quantity=pattern_time width=4 index=lane"                               \
     }
+#define MATRIX_INDICES "lane,8*lane,9*lane,8*lane+lane%8"
+#define TRANSPOSED                                                                                 \
+    "ldmatrix.x1.trans,ldmatrix.x2.trans,ldmatrix.x4.trans,stmatrix.x1.trans,stmatrix.x2.trans,"   \
+    "stmatrix.x4.trans"
+// Whole lines, a swizzle, rows with padding, and strides.
+#define COPY_INDICES "lane,lane^lane/8,lane+lane/8,lane+lane/4,2*lane,3*lane,8*lane,17*lane"
 #define WELL_KNOWN                                                                                 \
     "op=load,store width=4,8,16 index=" WIDE_INDICES,                                              \
         "op=load,store width=8,16 index=lane active=lane<8,lane<16,lane%2",                        \
         "op=load,store width=1,2,4 index=lane,32*lane,33*lane,32*lane+(lane^5)",                   \
         "op=load width=4,8,16 index=" PUBLISHED_INDICES, "op=add,inc index=0,lane,lane/2,32*lane", \
         "op=ldmatrix.x1,ldmatrix.x2,ldmatrix.x4,stmatrix.x1,stmatrix.x2,stmatrix.x4 "              \
-        "index=lane,8*lane,9*lane,8*lane+lane%8"
+        "index=" MATRIX_INDICES,                                                                   \
+        "op=" TRANSPOSED " index=lane,8*lane", "op=exch,cas width=4,8 index=0,lane,32*lane",       \
+        "op=cp.async.ca width=4,16 index=lane,2*lane,3*lane", "op=cp.async.cg index=" COPY_INDICES
 
 static const Figure figures[] = {
     {.name = "wide",
@@ -106,14 +116,34 @@ static void draw_index(Random *random, Text *index) {
     text_add(index, "*%uu>>16)%%%u", (uint32_t)random_next(random) | 1, span);
 }
 
-static void draw_pattern(Point *point, Normalization *context) {
+// Half are loads and a quarter stores, whose rule has the most to it. A pattern's number must mean
+// the same in every run, so these lists stay as they are.
+static Op draw_op(Random *random) {
+    static const Op others[] = {OP_ADD,         OP_INC,         OP_LDMATRIX_X1, OP_LDMATRIX_X2,
+                                OP_LDMATRIX_X4, OP_STMATRIX_X1, OP_STMATRIX_X2, OP_STMATRIX_X4};
+    const uint32_t kind = random_below(random, 32);
+    if (kind < 24)
+        return kind < 16 ? OP_LOAD : OP_STORE;
+    return others[kind - 24];
+}
+
+static int draw_width(Random *random, Op op) {
     static const int widths[] = {1, 2, 4, 8, 8, 8, 16, 16, 16};
+    if (op == OP_LOAD || op == OP_STORE)
+        return widths[random_below(random, COUNT_OF(widths))];
+    if (op == OP_EXCH || op == OP_CAS || op == OP_CP_ASYNC_CA)
+        return 4 << random_below(random, op == OP_CP_ASYNC_CA ? 3 : 2);
+    return 4;
+}
+
+static void draw_pattern(Point *point, Normalization *context) {
     Random random = {context->seed * MIB + (uint64_t)point->value[RANDOM]};
-    // Half are loads and a quarter stores, whose rule has the most to it.
-    const uint32_t kind = random_below(&random, 32);
-    const Op op = kind < 24 ? (Op)(kind / 16) : (Op)(kind - 24 + OP_ADD);
+    const Op named = (Op)point->value[OP];
+    const bool never_drawn =
+        op_transposes(named) || op_copies(named) || named == OP_EXCH || named == OP_CAS;
+    const Op op = never_drawn ? named : draw_op(&random);
     point->value[OP] = op;
-    point->value[WIDTH] = op <= OP_STORE ? widths[random_below(&random, COUNT_OF(widths))] : 4;
+    point->value[WIDTH] = draw_width(&random, op);
     draw_index(&random, &context->rewritten[INDEX]);
     uint32_t mask = ~0U;
     for (uint32_t thinnings = op_matrices(op) ? 0 : random_below(&random, 6); thinnings > 2;
@@ -129,8 +159,8 @@ static bool normalize(Point *point, Normalization *context) {
     const bool drawn = point->value[RANDOM] != 0;
     if (drawn)
         draw_pattern(point, context);
-    if (op_matrices((Op)point->value[OP]))
-        point->value[WIDTH] = 16;
+    if (op_fixed_width((Op)point->value[OP]))
+        point->value[WIDTH] = op_fixed_width((Op)point->value[OP]);
     Request request = {(Op)point->value[OP], (int)point->value[WIDTH]};
     if (!request_check_width(request.width, &context->error))
         return false;
@@ -164,7 +194,9 @@ const Benchmark pattern_spec = {
     .metrics = request_metrics,
     .figures = figures,
     .grids = {[PRESET_QUICK] = STRINGS(WELL_KNOWN),
-              [PRESET_FULL] = STRINGS(WELL_KNOWN, "random=1..2000")},
+              [PRESET_FULL] =
+                  STRINGS(WELL_KNOWN, "random=1..2000", "op=" TRANSPOSED " random=1..10",
+                          "op=exch,cas,cp.async.ca random=1..60", "op=cp.async.cg random=1..500")},
     .normalize = normalize,
     .findings = findings,
 };
