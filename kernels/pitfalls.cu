@@ -70,6 +70,8 @@ template <typename Counter> static __global__ void pitfall_counters(const Pitfal
     if constexpr (!std::is_same_v<Counter, __half> || HAS_HALF_ATOMICS) {
         Counter *counter = reinterpret_cast<Counter *>(first_array + threadIdx.x);
         *counter = Counter(0.0f);
+// Unrolled, the retry loops would take ten seconds to compile.
+#pragma unroll 1
         for (int i = 0; i < PITFALL_COUNTS; i++)
             add_atomically(counter, Counter(1.0f));
         job.out[threadIdx.x] = static_cast<int>(*counter);
