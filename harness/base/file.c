@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 static bool read_stream(FILE *stream, size_t max_bytes, Text *raw, Error *error) {
@@ -82,6 +83,26 @@ bool make_folders(const char *path, Error *error) {
         cause = errno;
     free(partial);
     return !cause || FAIL(error, "cannot make the folder %s: %s", path, strerror(cause));
+}
+
+char *make_dated_folder(const char *parent, Error *error) {
+    if (!make_folders(parent, error))
+        return NULL;
+    char stamp[32] = "run";
+    struct tm calendar;
+    if (localtime_r(&(time_t){time(NULL)}, &calendar))
+        strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", &calendar);
+    char *folder = format_string("%s/%s", parent, stamp);
+    for (int attempt = 2; mkdir(folder, 0777) != 0; attempt++) {
+        if (errno != EEXIST) {
+            error_set(error, "cannot make the folder %s: %s", folder, strerror(errno));
+            free(folder);
+            return NULL;
+        }
+        free(folder);
+        folder = format_string("%s/%s-%d", parent, stamp, attempt);
+    }
+    return folder;
 }
 
 bool file_exists(const char *path) {

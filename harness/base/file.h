@@ -10,6 +10,8 @@ bool read_text_file(const char *path, size_t max_bytes, Text *text, Error *error
 // a FIFO or a device is written through and stays what it is.
 bool write_file(const char *path, const char *bytes, size_t length, Error *error);
 bool make_folders(const char *path, Error *error);
+// Makes PARENT/DATE-TIME and returns its path, or NULL. Two calls in one second get two folders.
+char *make_dated_folder(const char *parent, Error *error);
 bool file_exists(const char *path);
 
 // Both go on after an interruption, and set errno when they fail; the end of input is errno 0.

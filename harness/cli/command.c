@@ -3,9 +3,11 @@
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static bool is_named(const char *word, size_t length, const char *name) {
     return name && strlen(name) == length && strncmp(word, name, length) == 0;
@@ -117,6 +119,18 @@ bool option_seconds(const Arguments *arguments, int option, double *value, Error
     return !text || parse_duration(text, value, error) || blame(arguments, option, error);
 }
 
+bool option_percent(const Arguments *arguments, int option, double *value, Error *error) {
+    const char *text = option_text(arguments, option);
+    char *end = NULL;
+    if (!text)
+        return true;
+    *value = strtod(text, &end);
+    if (end > text && (!*end || strcmp(end, "%") == 0) && *value >= 0 && isfinite(*value))
+        return true;
+    error_set(error, "'%.40s' is not a percentage, such as 5 or 2.5", text);
+    return blame(arguments, option, error);
+}
+
 bool option_choice(const Arguments *arguments, int option, const char *const *choices, int *value,
                    Error *error) {
     const char *text = option_text(arguments, option);
@@ -132,6 +146,11 @@ bool option_format(const Arguments *arguments, int option, Format last, Format *
     const bool ok = option_choice(arguments, option, names, &choice, error);
     *format = (Format)choice;
     return ok;
+}
+
+bool wants_colour(int descriptor) {
+    const char *refusal = getenv("NO_COLOR");
+    return isatty(descriptor) && !(refusal && *refusal);
 }
 
 void print_text(Text *text) {

@@ -55,12 +55,16 @@ bool option_required(const Arguments *arguments, int option, Error *error);
 bool option_number(const Arguments *arguments, int option, int64_t min, int64_t max, int64_t *value,
                    Error *error);
 bool option_seconds(const Arguments *arguments, int option, double *value, Error *error);
+// "5" or "5%" gives 5.
+bool option_percent(const Arguments *arguments, int option, double *value, Error *error);
 bool option_choice(const Arguments *arguments, int option, const char *const *choices, int *value,
                    Error *error);
 // Accepts the formats up to `last`.
 bool option_format(const Arguments *arguments, int option, Format last, Format *format,
                    Error *error);
 
+// Whether the descriptor is a terminal, and NO_COLOR is not set.
+bool wants_colour(int descriptor);
 // These two print to stdout and free what they are given.
 void print_text(Text *text);
 void print_table(Table *table, Format format);

@@ -7,13 +7,10 @@
 #include "harness/sweep/child.h"
 #include "harness/sweep/recording.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -164,27 +161,6 @@ static char *quote_command(const Strings *words) {
     return command.bytes;
 }
 
-// Making the folder is what claims its name, so two runs in one second get two.
-static char *fresh_folder(Error *error) {
-    if (!make_folders("runs", error))
-        return NULL;
-    char stamp[32] = "run";
-    struct tm calendar;
-    if (localtime_r(&(time_t){time(NULL)}, &calendar))
-        strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", &calendar);
-    char *folder = format_string("runs/%s", stamp);
-    for (int attempt = 2; mkdir(folder, 0777) != 0; attempt++) {
-        if (errno != EEXIST) {
-            error_set(error, "cannot make the folder %s: %s", folder, strerror(errno));
-            free(folder);
-            return NULL;
-        }
-        free(folder);
-        folder = format_string("runs/%s-%d", stamp, attempt);
-    }
-    return folder;
-}
-
 static ExitStatus run_one_device(const Sweep *sweep, const RunSettings *settings,
                                  RunOutcome *outcome) {
     const ExitStatus status = record_run(sweep, settings, outcome);
@@ -226,7 +202,7 @@ static ExitStatus run_all_devices(const Sweep *sweep, const RunSettings *setting
 static ExitStatus measure(const Arguments *arguments, const Sweep *sweep, RunSettings settings,
                           Error *error) {
     const bool had_runs_folder = file_exists("runs");
-    char *fresh = settings.folder ? NULL : fresh_folder(error);
+    char *fresh = settings.folder ? NULL : make_dated_folder("runs", error);
     if (!settings.folder && !fresh)
         return EXIT_FAILED;
     char *command = quote_command(&arguments->all);
