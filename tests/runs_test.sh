@@ -1,0 +1,106 @@
+#!/usr/bin/env bash
+# Reading runs: old formats, and columns and benchmarks that the program was not built with.
+set -u
+# shellcheck source=tests/helpers.sh
+source "$(dirname "$0")/helpers.sh"
+program=$1 old=$project/tests/data/format1/h100
+
+# described FOLDER RATE [with_depth]: a run of a benchmark that no build has.
+described() {
+    mkdir "$1"
+    printf '%s\n' key,value format,2 gpu,Card sms,1 complete,yes points,2 version.novel,1 >"$1/run.csv"
+    printf '%s\n' benchmark,column,role,type,title,unit,better,basis,default,choices \
+        'novel,kind,axis,choice,Kind,,,,tall,tall short' \
+        'novel,hops,metric,number,Hop rate,hops/s,higher,gpu,,' >"$1/columns.csv"
+    printf '%s\n' benchmark,kind,status,time_us,sm_mhz,hops \
+        "novel,tall,ok,1000,1000,$2" novel,short,ok,1000,1000,7 >"$1/novel.csv"
+    if [[ ${3-} ]]; then
+        echo 'novel,depth,axis,number,Depth,,,,4,' >>"$1/columns.csv"
+        sed -i '1s/$/,depth/; 2s/$/,4/; 3s/$/,8/' "$1/novel.csv"
+    fi
+}
+
+test_a_described_benchmark_is_judged_by_its_own_direction() {
+    described before 100
+    described after 80
+    expect 1 "$program" compare before after --fail-over 5 --format csv
+    grep -q 'novel,kind=tall,hops,100,80,0.800,.*slower' out
+    expect 0 "$program" compare after before --fail-over 5
+}
+
+test_an_axis_that_a_run_lacks_takes_its_default() {
+    described before 100
+    described after 100 with_depth
+    expect 0 "$program" compare before after --format csv
+    grep -q 'kind=tall depth=4,hops,100,100,.*same' out
+    grep -q 'kind=short depth=8,.*only in run' out
+    mkdir old
+    cp "$old/run.csv" old
+    awk -F, -v OFS=, 'NR == 1 || $5 == 4 { $5 = ""; sub(",,", ","); print }' "$old/banks.csv" >old/banks.csv
+    expect 0 "$program" table old --select 'banks op=load width=4 stride=32' --rows stride \
+        --metric wavefronts_predicted --format csv
+    grep -q '^32,32' out
+}
+
+test_a_format_1_run_opens_whole() {
+    local file benchmark
+    mkdir empty
+    cp "$old/run.csv" empty
+    expect 0 "$program" compare "$old" empty --format csv
+    for file in "$old"/*.csv; do
+        benchmark=$(basename "$file" .csv)
+        [[ $benchmark == run ]] && continue
+        equal "$benchmark $(grep -o ",$benchmark,[^,]*," out | sort -u | wc -l)" \
+            "$benchmark $(grep -c ',ok,' "$file")"
+    done
+}
+
+test_an_unknown_file_of_format_1_is_not_ignored() {
+    mkdir base other
+    cp "$old"/{run,init}.csv base
+    sed 's/^init,/mystery,/' base/init.csv >base/mystery.csv
+    cp base/* other
+    sed -i 's/,ok,/,fault,/' other/mystery.csv
+    echo 'some,notes' >other/notes.csv
+    expect 1 "$program" compare base other --fail-over 5 --format csv
+    equal "$(grep -c ',mystery,.*failed' out)" 60
+    contains err 'passing over other/notes.csv'
+}
+
+test_a_broken_description_is_named() {
+    described run 100
+    sed -i 's/higher/taller/' run/columns.csv
+    refuses "run/columns.csv: line 3: unknown direction 'taller'" "$program" compare run run
+    rm run/columns.csv
+    refuses 'its columns.csv is missing' "$program" compare run run
+}
+
+test_a_selection_is_checked() {
+    refuses "unknown axis 'strid'" "$program" table "$old" --select 'banks strid=1'
+    refuses "unknown value 'lod'" "$program" table "$old" --select 'banks op=lod'
+    refuses 'no run has such rows' "$program" table "$old" --select 'banks stride=999'
+}
+
+test_a_stray_byte_in_a_label_does_not_stop_a_run_from_opening() {
+    described plain 100
+    described odd 100
+    printf 'label,caf\xe9 \xc2\xb5\n' >>odd/run.csv
+    expect 0 "$program" compare plain odd --format csv
+    contains out $'caf\xef\xbf\xbd \xc2\xb5,novel'
+}
+
+test_a_named_output_is_written_through_a_link_or_a_fifo() {
+    local draw=("$program" explain --op load --width 4 --index lane --svg)
+    ln -s target link
+    expect 0 "${draw[@]}" link
+    [[ -L link ]]
+    contains target '<svg'
+    mkfifo fifo
+    timeout 20 cat fifo >received &
+    expect 0 "${draw[@]}" fifo
+    wait $!
+    [[ -p fifo ]]
+    cmp received target
+}
+
+run_tests
