@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# explain, fix and layout, which need no GPU.
+# explain for single requests, and layout. Neither needs a GPU.
 set -u
 # shellcheck source=tests/helpers.sh
 source "$(dirname "$0")/helpers.sh"
@@ -31,11 +31,58 @@ test_the_model_gives_every_measured_case() {
     paste -d, out "$cases" | awk -F, 'NR > 1 && ($NF > 1.05 * $4 || $NF < 0.95 * $4) { exit 1 }'
 }
 
+test_the_newer_operations_agree_or_have_no_prediction() {
+    local cases=$project/tests/data/more-operations.csv
+    expect 0 "$program" explain --batch "$cases" --format csv
+    equal "$(column out wavefronts_predicted)" "$(column "$cases" wavefronts)"
+    contains err 'no rule is known for cp.async.cg, so the prediction is empty in 230 rows'
+    expect 0 "$program" explain --op cp.async.cg --index lane
+    contains out 'No rule is known'
+    lacks out 'wavefronts  '
+    printf 'op,width,shared_offsets,global_offsets\ncp.async.ca,4,%s,%s\n' "$(seq -s ' ' 0 4 124)" \
+        "$(seq -s ' ' 0 65536 2031616)" >copies.csv
+    expect 0 "$program" explain --batch copies.csv --format csv
+    equal "$(column out wavefronts_predicted)" 32
+}
+
+test_a_batch_carries_its_other_columns() {
+    local offsets
+    offsets=$(seq -s ' ' 0 8 248)
+    printf '%s\n' name,op,width,offsets,ideal,shift '# a comment' "#1,load,4,$offsets,x,-1" \
+        "007,store,8,$offsets,y,2.5" >cases.csv
+    expect 0 "$program" explain --batch cases.csv --format csv
+    equal "$(column out name) $(column out ideal) $(column out ideal_given) $(column out shift)" '#1 007 1 2 x y -1 2.5'
+    expect 0 "$program" explain --batch cases.csv --format json
+    contains out '"name": "007"'
+    contains out '"shift": 2.5'
+}
+
+test_an_index_says_how_it_was_read() {
+    expect 0 "$program" explain --op store --width 16 --index '4*threadIdx.x'
+    contains out 'wavefronts  16'
+    contains out 'in units of 16 bytes, for one warp, with threadIdx.x and tid as the lane'
+    contains out '--array'
+    costs add 4 lane/8 '8 7'
+    contains err 'An add on a float is a retry loop'
+    refuses 'retry loop' "$program" explain --op add --width 8 --index lane
+    refuses "'explain --array' takes blocks" "$program" explain --op load --width 4 --index threadIdx.y
+}
+
+test_the_rule_follows_the_architecture_or_a_run() {
+    expect 0 "$program" explain --arch sm_75 --op load --width 4 --index '2*lane' --format csv
+    equal "$(column out cycles_predicted)" 4
+    expect 0 "$program" explain --arch sm_89 --array 'int s[32]' --access 'load:s[lane]' --format csv
+    equal "$(column out cycles_total)" 2
+    expect 0 "$program" explain --rule "$project/tests/data/format1/h100" --op load --width 16 --index lane/2
+    contains out 'wavefronts  2'
+    refuses 'sm_80 has no stmatrix.x1' "$program" explain --arch sm_80 --op stmatrix.x1 --index lane
+}
+
 test_explain_gives_reasons_and_drawings() {
     expect 0 "$program" explain --op load --width 4 --index 'lane*16' --active 'lane<6' --svg lanes.svg
     contains out 'In bank 0, lanes 0, 2, 4 collide'
     contains out ' 3!   4  .'
-    contains out 'verified on sm_90'
+    contains out 'bank rule for sm_90. Measured'
     lacks out $'\033'
     xmllint --noout lanes.svg
     expect 0 "$program" explain --op load --width 16 --index lane/2
@@ -71,36 +118,6 @@ test_bad_expressions_point_at_the_place_and_name_the_lane() {
     costs load 4 'lane ? 32 / lane : 0' '2 1'
 }
 
-best() { sed -n 2p out; }
-
-test_fix_finds_the_well_known_swizzles() {
-    expect 0 "$program" fix --tile 32x32 --element 4 --steps 32 --access store:i,lane --access load:lane,i --format csv
-    equal "$(best)" '"Swizzle<5,0,5>",row * 32 + (col ^ (row & 31)),0,64,64'
-    contains out 'pad 1,row * 33 + col,128,64,64'
-    expect 0 "$program" fix --tile 64x64 --element 2 --steps 16 --access 'store/16:4*i+lane/8,lane%8*8' \
-        --access 'ldmatrix.x4:i/4*16+lane%16,i%4*16+lane/16*8'
-    equal "$(best | tr -s ' ')" 'Swizzle<3,3,3> row * 64 + (col ^ ((row << 3) & 56)) 0 128 128'
-    sed -n '/^    smembench run/,$p' out | sed "1s|smembench run|'$program' run --dry-run|" >measure.sh
-    expect 0 bash measure.sh
-    contains out '# 4 points'
-}
-
-test_fix_goes_beyond_cute_and_admits_defeat() {
-    expect 0 "$program" fix --tile 128x128 --element 4 --steps 128 --access load:lane,i --access 'load:4*lane,i' --format csv
-    [[ $(best) == xor,*,0,256,256 ]]
-    expect 0 "$program" fix --tile 1x1024 --element 4 --steps 64 --access 'load:0,(lane*2654435761u*(2*i+1)>>9)%1024'
-    contains out 'No layout that was tried reaches the ideal'
-    refuses 'lane 16, i=0: the access at row 16 reaches outside' "$program" fix --tile 16x16 --element 4 --access load:lane,0
-    refuses 'misaligned' "$program" fix --tile 32x32 --element 4 --access load/16:lane,1
-}
-
-test_fix_reads_operations_in_any_case() {
-    expect 0 "$program" fix --tile 16x64 --element 2 --access 'ldmatrix.x4:lane%16,lane/16*8'
-    mv out lower
-    expect 0 "$program" fix --tile 16x64 --element 2 --access 'LDMATRIX.X4:lane%16,lane/16*8'
-    cmp lower out
-}
-
 layout() { expect 0 "$program" layout --format csv "$@"; }
 
 test_layout_knows_the_limits() {
@@ -118,11 +135,27 @@ test_layout_knows_the_limits() {
     refuses "unknown architecture 'sm_91'" "$program" layout --arch sm_91 'a:int[1]'
 }
 
+test_layout_takes_registers_alignas_and_short_names() {
+    layout --arch sm_90 --threads 256 'a:char[16Ki]'
+    equal "$(column out blocks_per_sm)" 8
+    layout --arch sm_90 --threads 256 --registers 128 'a:char[16Ki]'
+    equal "$(column out blocks_per_sm)" 2
+    layout --arch sm_90 'a:char[16]' 'b:alignas(1024) half[4096]'
+    equal "$(column out offset) $(column out launch_bytes)" '0 1024 9216 9216'
+    layout --arch sm_90 -D N=3 'a:u8[N]' 'b:i32[N]' 'c:f64[N]' '__shared__ __align__(64) bf16 d[N][N+1];' 'f32:u16[1]'
+    equal "$(column out offset) $(column out bytes)" '0 4 16 64 88 3 12 24 24 2'
+    refuses 'a power of two from 1 to 1024' "$program" layout 'a:alignas(2048) int[1]'
+    refuses 'a power of two' "$program" layout 'a:alignas(24) int[1]'
+    refuses 'NAME:TYPE[COUNT]' "$program" layout 'a:int[]'
+    refuses 'out of range' "$program" layout --registers 256 'a:int[1]'
+}
+
 # The compiler itself confirms each type's size and alignment.
 test_the_printed_code_compiles() {
     local type arrays=() count=0
     for type in char bool short 'unsigned int' 'long long' double size_t uint16_t char3 uchar4 short2 short3 \
-        int2 uint3 float4 double2 double3 half half2 nv_bfloat16 nv_bfloat162 __nv_fp8_e4m3 'struct(24,8)'; do
+        int2 uint3 float4 double2 double3 half half2 nv_bfloat16 nv_bfloat162 __nv_fp8_e4m3 'struct(24,8)' \
+        i8 u16 i32 u64 f16 bf16 f32 f64 'long unsigned int' 'alignas(128) f32'; do
         arrays+=("a$count:${type}[3]" "gap$count:char[1]")
         count=$((count + 1))
     done

@@ -1,86 +1,80 @@
-#include "harness/cli/command.h"
+#include "harness/cli/explain.h"
 
 #include "harness/base/file.h"
 #include "harness/base/number.h"
 #include "harness/model/reasons.h"
 #include "harness/model/request_input.h"
-#include "harness/results/csv.h"
-#include "harness/results/decimal.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { OP, WIDTH, INDEX, ACTIVE, OFFSETS, SVG, BATCH, FORMAT };
+enum { OP = BLOCK_OPTION_COUNT, WIDTH, INDEX, ACTIVE, OFFSETS, SVG, BATCH, FORMAT };
 static const Option options[] = {
-    [OP] = {"--op", "OP", "load, store, add, inc, ldmatrix.x1/.x2/.x4 or stmatrix.x1/.x2/.x4"},
-    [WIDTH] = {"--width", "BYTES", "1, 2, 4, 8 or 16; the matrix operations have 16"},
-    [INDEX] = {"--index", "EXPR", "a C expression of lane, in elements of that width"},
-    [ACTIVE] = {"--active", "EXPR", "which lanes take part (default all)"},
-    [OFFSETS] = {"--offsets", "FILE", "instead, 32 byte offsets, with '-' for an inactive lane"},
-    [SVG] = {"--svg", "FILE", "also draw the lanes on the banks"},
+    BLOCK_OPTIONS,
+    [OP] = {"--op", "OP",
+            "load, store, add, inc, exch, cas, ldmatrix.xN[.trans], stmatrix.xN[.trans], "
+            "cp.async.ca or cp.async.cg"},
+    [WIDTH] = {"--width", "BYTES", "bytes per lane: 1, 2, 4, 8 or 16; matrix operations have 16"},
+    [INDEX] = {"--index", "EXPR", "one warp's index: a C expression of lane, in units of --width"},
+    [ACTIVE] = {"--active", "EXPR", "which lanes take part in --index (default all)"},
+    [OFFSETS] = {"--offsets", "FILE", "one warp's 32 byte offsets, with '-' for an inactive lane"},
+    [SVG] = {"--svg", "FILE", "also draw the worst request's lanes on the banks"},
     [BATCH] = {"--batch", "FILE", "answer each row of a CSV file with op,width,offsets"},
     [FORMAT] = FORMAT_OPTION,
     {0},
 };
 
-static Table answer_columns(void) {
+Table request_columns(void) {
     return table_create(
         "op,#width,#wavefronts_predicted,#cycles_predicted,#conflicts_predicted,#ideal");
 }
 
-static void add_answer(Table *answers, const Request *request) {
-    const Cost cost = request_cost(request);
-    table_add(answers, "%s", op_names[request->op]);
-    table_add_number(answers, request->width);
-    table_add_number(answers, cost.wavefronts);
-    table_add_number(answers, cost.cycles);
-    table_add_number(answers, cost.conflicts);
-    table_add_number(answers, cost.wavefronts - cost.conflicts);
-}
-
-static bool answer_rows(Table *cases, Table *answers, Error *error) {
-    if (table_column(cases, "op") < 0 || table_column(cases, "width") < 0)
-        return FAIL(error, "it needs the columns op, width and offsets");
-    cases->numeric[table_column(cases, "width")] = true;
-    if (!normalize_numbers(cases, error))
-        return false;
-    for (size_t row = 0; row < table_rows(cases); row++) {
-        Request request;
-        if (!request_start(&request, table_text(cases, row, "op"), table_text(cases, row, "width"),
-                           error) ||
-            !request_from_offsets(&request, table_text(cases, row, "offsets"), error))
-            return FAIL_IN(error, "line %zu", cases->lines[row]);
-        add_answer(answers, &request);
+void add_request_cells(Table *table, const Request *request, Cost cost) {
+    table_add(table, "%s", op_names[request->op]);
+    table_add_number(table, request->width);
+    if (!cost.known) {
+        table_add_blanks(table, 4);
+        return;
     }
-    return true;
+    table_add_number(table, cost.wavefronts);
+    table_add_number(table, cost.cycles);
+    table_add_number(table, cost.conflicts);
+    table_add_number(table, cost.wavefronts - cost.conflicts);
 }
 
-static bool explain_batch(const Arguments *arguments, Format format, Error *error) {
-    const char *path = option_text(arguments, BATCH);
-    for (int option = 0; option < BATCH; option++)
-        if (option_text(arguments, option))
-            return FAIL(error, "--batch does not go with %s", options[option].name);
-    Table cases = {0};
-    Table answers = answer_columns();
-    const bool ok = csv_read(path, "offsets", CSV_TYPED, &cases, error) &&
-                    (answer_rows(&cases, &answers, error) || FAIL_IN(error, "%s", path));
-    if (ok)
-        print_table(&answers, format);
-    table_free(&cases);
-    table_free(&answers);
-    return ok;
+void add_request_story(Text *out, const Rule *rule, const Request *request) {
+    const char *no_colour = getenv("NO_COLOR");
+    add_cost_reasons(out, rule, request);
+    if (!rule_covers(request->op))
+        return;
+    text_add(out, "\n");
+    draw_lanes_in_text(out, rule, request, isatty(STDOUT_FILENO) && !(no_colour && *no_colour));
+}
+
+static bool adds(Op op) {
+    return op == OP_ADD || op == OP_INC;
+}
+
+static bool read_operation(const Arguments *arguments, Request *request, Error *error) {
+    const char *name = option_text(arguments, OP);
+    const char *width = option_text(arguments, WIDTH);
+    int op = 0;
+    if (!option_required(arguments, OP, error) || !choose_word(op_names, name, "op", &op, error) ||
+        (!op_fixed_width((Op)op) && !option_required(arguments, WIDTH, error)))
+        return false;
+    if (request_start(request, name, width ? width : "", error))
+        return true;
+    const Error cause = *error;
+    return adds((Op)op) &&
+           FAIL(error, "%s; any other is a retry loop, whose measured cost --array gives",
+                cause.text);
 }
 
 static bool read_request(const Arguments *arguments, Request *request, Error *error) {
     const char *index = option_text(arguments, INDEX);
     const char *active = option_text(arguments, ACTIVE);
     const char *path = option_text(arguments, OFFSETS);
-    const char *width = option_text(arguments, WIDTH);
-    if (!option_required(arguments, OP, error))
-        return false;
-    const bool matrix = names_matrix_op(option_text(arguments, OP));
-    if ((!matrix && !option_required(arguments, WIDTH, error)) ||
-        !request_start(request, option_text(arguments, OP), width ? width : "16", error))
+    if (!read_operation(arguments, request, error))
         return false;
     if (!path)
         return (index || FAIL(error, "explain needs --index EXPR or --offsets FILE")) &&
@@ -95,52 +89,101 @@ static bool read_request(const Arguments *arguments, Request *request, Error *er
     return ok;
 }
 
-static void print_explanation(const Request *request) {
-    const Cost cost = request_cost(request);
-    const char *no_colour = getenv("NO_COLOR");
+// These flags know neither the array's type nor the block, and pasted code can mean something else.
+static void add_reading(Text *out, const Arguments *arguments, const Request *request) {
+    if (option_text(arguments, INDEX))
+        text_add(out,
+                 "The index was read in units of %d byte%s, for one warp, with threadIdx.x and tid "
+                 "as the lane.\nFor subscripts as they are in a kernel, use --array, --access and "
+                 "--block.\n",
+                 request->width, request->width == 1 ? "" : "s");
+    if (adds(request->op))
+        text_add(out, "This is for 32-bit integers. An add on a float is a retry loop, whose "
+                      "measured cost --array gives.\n");
+}
+
+static void print_request(const Arguments *arguments, const Rule *rule, const Request *request) {
+    const Cost cost = predict_cost(rule, request);
     Text out = {0};
-    text_add(&out,
-             "%s, %d bytes a lane, predicted:\n  wavefronts  %d (ideal %d)\n  conflicts   %d\n  "
-             "cycles      %d a request, with the pipe full\n\n",
-             op_names[request->op], request->width, cost.wavefronts,
-             cost.wavefronts - cost.conflicts, cost.conflicts, cost.cycles);
-    add_reasons(&out, request);
+    if (cost.known)
+        text_add(&out,
+                 "%s, %d bytes per lane, predicted:\n  wavefronts  %d (ideal %d)\n  conflicts   "
+                 "%d\n  cycles      %d per request, with the pipe full\n\n",
+                 op_names[request->op], request->width, cost.wavefronts,
+                 cost.wavefronts - cost.conflicts, cost.conflicts, cost.cycles);
+    add_request_story(&out, rule, request);
     text_add(&out, "\n");
-    draw_in_text(&out, request, isatty(STDOUT_FILENO) && !(no_colour && *no_colour));
-    text_add(&out, "\nThe rule was verified on sm_90 (H100, H200) only; 'smembench run pattern' "
-                   "tests it on your GPU.\n");
+    add_reading(&out, arguments, request);
+    add_rule_note(&out, rule);
     print_text(&out);
+}
+
+static void print_request_row(const Arguments *arguments, const Rule *rule, const Request *request,
+                              Format format) {
+    Table answer = request_columns();
+    Text notes = {0};
+    add_request_cells(&answer, request, predict_cost(rule, request));
+    print_table(&answer, format);
+    if (!rule_covers(request->op))
+        add_cost_reasons(&notes, rule, request);
+    add_reading(&notes, arguments, request);
+    say_lines(&notes);
+}
+
+static ExitStatus explain_request(const Arguments *arguments, const Rule *rule, Format format,
+                                  Error *error) {
+    const char *svg = option_text(arguments, SVG);
+    Request request;
+    if (!read_request(arguments, &request, error) || !check_op_exists(rule, request.op, error))
+        return EXIT_USAGE;
+    if (format == FORMAT_TABLE)
+        print_request(arguments, rule, &request);
+    else
+        print_request_row(arguments, rule, &request, format);
+    return svg ? draw_request(svg, rule, rule_covers(request.op) ? &request : NULL, error)
+               : EXIT_DONE;
+}
+
+ExitStatus draw_request(const char *path, const Rule *rule, const Request *request, Error *error) {
+    if (!request) {
+        error_set(error, "%s was not written: no request has a rule to draw it by", path);
+        return EXIT_FAILED;
+    }
+    Text image = {0};
+    draw_lanes_as_svg(&image, rule, request);
+    return write_image(path, &image, error);
 }
 
 static ExitStatus explain(const Arguments *arguments, Error *error) {
     Format format = FORMAT_TABLE;
-    Request request;
-    if (!option_format(arguments, FORMAT, FORMAT_JSON, &format, error))
+    Rule rule;
+    if (!option_format(arguments, FORMAT, FORMAT_LATEX, &format, error) ||
+        !option_rule(arguments, &rule, error))
         return EXIT_USAGE;
     if (option_text(arguments, BATCH))
-        return explain_batch(arguments, format, error) ? EXIT_DONE : EXIT_USAGE;
-    if (!read_request(arguments, &request, error))
-        return EXIT_USAGE;
-    if (format == FORMAT_TABLE) {
-        print_explanation(&request);
-    } else {
-        Table answer = answer_columns();
-        add_answer(&answer, &request);
-        print_table(&answer, format);
-    }
-    if (!option_text(arguments, SVG))
-        return EXIT_DONE;
-    Text image = {0};
-    draw_as_svg(&image, &request);
-    const bool written = write_file(option_text(arguments, SVG), image.bytes, image.length, error);
-    text_free(&image);
-    return written ? EXIT_DONE : EXIT_FAILED;
+        return refuse_options(arguments, ARRAY, FOR, BATCH, error) &&
+                       refuse_options(arguments, OP, SVG, BATCH, error)
+                   ? explain_batch(option_text(arguments, BATCH), &rule, format, error)
+                   : EXIT_USAGE;
+    for (int option = ARRAY; option <= FOR; option++)
+        if (option_text(arguments, option))
+            return refuse_options(arguments, OP, OFFSETS, option, error)
+                       ? explain_block(arguments, &rule, format, option_text(arguments, SVG), error)
+                       : EXIT_USAGE;
+    for (int option = OP; option <= OFFSETS; option++)
+        if (option_text(arguments, option))
+            return explain_request(arguments, &rule, format, error);
+    error_set(error,
+              "explain needs --array and --access, or --op, or --batch; for example:\n  "
+              "smembench explain --array 'float t[32][32]' --access 'load:t[threadIdx.x][0]'");
+    return EXIT_USAGE;
 }
 
 const Command explain_command = {
     .name = "explain",
-    .usage = "--op OP --width BYTES (--index EXPR [--active EXPR] | --offsets FILE) | --batch FILE",
-    .summary = "Predict what one warp's access costs, and say why. Needs no GPU.",
+    .usage = "--array ARRAY --access ACCESS... | --op OP --width BYTES (--index EXPR | --offsets "
+             "FILE) | --batch FILE",
+    .summary = "Predict what a block's accesses cost, and say why. Needs no GPU.",
     .options = options,
     .run = explain,
 };

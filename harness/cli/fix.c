@@ -1,161 +1,254 @@
-#include "harness/cli/command.h"
+#include "harness/cli/fix.h"
 
 #include "harness/base/memory.h"
-#include "harness/base/number.h"
-#include "harness/model/capacity.h"
-#include "harness/model/expression.h"
-#include "harness/model/search.h"
+#include "harness/cli/block_options.h"
+#include "harness/model/reasons.h"
+#include "harness/model/request_output.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { TILE, ELEMENT, ACCESS, STEPS, FORMAT };
+enum { MAX_STEPS = 4096 };
+
+enum { REGISTERS = BLOCK_OPTION_COUNT, SVG, TILE, ELEMENT, STEPS, FORMAT };
 static const Option options[] = {
-    [TILE] = {"--tile", "ROWSxCOLS", "the tile's shape, in elements"},
-    [ELEMENT] = {"--element", "BYTES", "1, 2, 4, 8 or 16"},
-    [ACCESS] = {"--access", "ACCESS",
-                "OP[/BYTES]:ROW_EXPR,COL_EXPR, of lane and i; give one for each", .repeats = true},
-    [STEPS] = {"--steps", "N", "i runs from 0 to N - 1 (default 1)"},
+    BLOCK_OPTIONS,
+    [REGISTERS] = REGISTERS_OPTION,
+    [SVG] = {"--svg", "FILE", "also draw the whole tile by bank, before and after"},
+    [TILE] = {"--tile", "ROWSxCOLS",
+              "a tile in place of --array; each --access is then OP[/BYTES]:ROW_EXPR,COL_EXPR"},
+    [ELEMENT] = {"--element", "BYTES", "the size of --tile's elements: 1, 2, 4, 8 or 16"},
+    [STEPS] = {"--steps", "N", "with --tile, i runs from 0 to N - 1 (default 1)"},
     [FORMAT] = FORMAT_OPTION,
     {0},
 };
 
-static Table list_candidates(const Tile *tile, const Search *search) {
-    Table table = table_create("layout,index,#extra_bytes,#wavefronts,#ideal");
-    Text text = {0};
-    for (const Candidate *candidate = search->candidates;
-         candidate < search->candidates + search->count; candidate++) {
-        layout_add_name(&text, tile, &candidate->layout);
-        table_add(&table, "%s", text.bytes);
-        text_clear(&text);
-        layout_add_expression(&text, &candidate->layout);
-        table_add(&table, "%s", text.bytes);
-        text_clear(&text);
-        table_add(&table, "%" PRId64, layout_extra_bytes(tile, &candidate->layout));
-        table_add(&table, "%" PRId64, candidate->wavefronts);
-        table_add(&table, "%" PRId64, search->ideal);
-    }
-    text_free(&text);
-    return table;
+typedef struct {
+    Block *block;
+    Rule rule;
+    int64_t registers;
+    Fix fixes[MAX_BLOCK_ARRAYS]; // of the arrays that have an access with a rule
+    size_t count;
+} Job;
+
+static bool read_tile(const Arguments *arguments, Job *job, Error *error) {
+    int64_t element = 0;
+    int64_t steps = 1;
+    return refuse_options(arguments, ARRAY, ARRAY, TILE, error) &&
+           option_required(arguments, ELEMENT, error) &&
+           option_number(arguments, ELEMENT, 1, 16, &element, error) &&
+           option_number(arguments, STEPS, 1, MAX_STEPS, &steps, error) &&
+           option_block(arguments, job->block, error) &&
+           block_add_tile(job->block, option_text(arguments, TILE), (int)element, (int)steps,
+                          error) &&
+           option_accesses(arguments, &job->rule, job->block, block_add_tile_access, error);
 }
 
-static int worst_step(const Tile *tile, const TileLayout *layout, size_t access) {
-    int worst = 0;
+static bool read_block(const Arguments *arguments, Job *job, Error *error) {
+    if (option_text(arguments, TILE))
+        return read_tile(arguments, job, error);
+    if (!option_text(arguments, ARRAY))
+        return FAIL(error,
+                    "fix needs --array ARRAY, such as 'float t[32][32]', or --tile ROWSxCOLS");
+    return refuse_options(arguments, ELEMENT, STEPS, ARRAY, error) &&
+           option_block(arguments, job->block, error) &&
+           option_accesses(arguments, &job->rule, job->block, block_add_access, error);
+}
+
+static bool has_rule(const Block *block, const Declaration *array) {
+    for (size_t i = 0; i < block->access_count; i++)
+        if (block->accesses[i].array == array && access_has_rule(&block->accesses[i]))
+            return true;
+    return false;
+}
+
+static bool find_fixes(Job *job, Error *error) {
+    Block *block = job->block;
+    for (const Declaration *array = block->arrays; array < block->arrays + block->array_count;
+         array++) {
+        if (!has_rule(block, array))
+            continue;
+        Fix *fix = &job->fixes[job->count++];
+        if (!tile_create(block, array, &fix->tile, error) ||
+            !search_layouts(&fix->tile, &job->rule, &fix->search, error))
+            return false;
+        rank_layouts(&fix->tile, &fix->search, nearest_capacity(job->rule.arch),
+                     (int)job->registers, &fix->ranking);
+    }
+    return job->count ||
+           FAIL(error,
+                "no rule is known for cp.async.cg or for an atomic add that is a retry loop, "
+                "so there is nothing to rank layouts by; add the array's other accesses");
+}
+
+static const char *recommendation(const Ranking *ranking, const Choice *choice) {
+    if (choice == ranking->best)
+        return ranking->merging ? "unless unrolled" : "yes";
+    return choice == ranking->merging ? "if unrolled" : "no";
+}
+
+static void add_choice(Table *table, const Fix *fix, const Choice *choice) {
+    Text text = {0};
+    layout_add_name(&text, &fix->tile, &choice->layout);
+    table_add(table, "%s", text.bytes);
+    text_clear(&text);
+    layout_add_expression(&text, &fix->tile, &choice->layout);
+    table_add(table, "%s", text.bytes);
+    text_free(&text);
+    table_add(table, "%" PRId64, choice->extra_bytes);
+    table_add(table, "%" PRId64, choice->wavefronts);
+    table_add(table, "%" PRId64, fix->search.ideal);
+    table_add(table, "%" PRId64, choice->merged_wavefronts);
+    table_add_number(table, choice->blocks);
+    table_add_number(table, choice->operations);
+    table_add_number(table, choice->addresses);
+    if (table_column(table, "recommended") >= 0)
+        table_add(table, "%s", recommendation(&fix->ranking, choice));
+    if (table_column(table, "array") >= 0)
+        table_add(table, "%s", fix->tile.array->name);
+}
+
+static void print_choices(const Job *job, Format format) {
+    Table table = table_create("layout,index,#extra_bytes,#wavefronts,#ideal,#merged,"
+                               "#blocks_per_sm,#index_ops,#addresses");
+    // A terminal gets the recommendation in sentences instead.
+    if (format != FORMAT_TABLE)
+        table_add_column(&table, "recommended", false);
+    if (job->count > 1 || format != FORMAT_TABLE)
+        table_add_column(&table, "array", false);
+    for (const Fix *fix = job->fixes; fix < job->fixes + job->count; fix++)
+        for (size_t i = 0; i < fix->ranking.count; i++)
+            add_choice(&table, fix, &fix->ranking.choices[i]);
+    print_table(&table, format);
+}
+
+// The last of equals, since a layout often leaves the first request as it is.
+static const TileRequest *worst_request(const Job *job, const Tile *tile, const TileLayout *layout,
+                                        const TileAccess *access) {
+    const TileRequest *worst = NULL;
     int most = 0;
-    for (int step = 0; step < tile->steps; step++) {
-        const Request request = layout_request(
-            tile, layout, &tile->requests[access * (size_t)tile->steps + (size_t)step]);
-        const int wavefronts = request_cost(&request).wavefronts;
-        worst = wavefronts > most ? step : worst;
-        most = wavefronts > most ? wavefronts : most;
+    for (size_t i = 0; i < tile->request_count; i++) {
+        const Request request = layout_request(tile, layout, &access->requests[i]);
+        const int wavefronts = predict_cost(&job->rule, &request).wavefronts;
+        if (active_lanes(&request) && wavefronts >= most) {
+            worst = &access->requests[i];
+            most = wavefronts;
+        }
     }
     return worst;
 }
 
-static void replace(Text *text, const char *name, const char *replacement) {
-    char *wrapped =
-        format_string(replacement[identifier_length(replacement)] ? "(%s)" : "%s", replacement);
-    Text replaced = {0};
-    substitute(&replaced, text->bytes, name, wrapped);
-    text_free(text);
-    *text = replaced;
-    free(wrapped);
-}
-
-// As `pattern` takes it: an expression of lane alone, in elements of the access's width.
-static void add_pattern_index(Text *out, const Tile *tile, const TileLayout *layout,
-                              const TileAccess *access, int step) {
-    Text index = {0};
-    layout_add_expression(&index, layout);
-    replace(&index, "row", access->row);
-    replace(&index, "col", access->col);
-    replace(&index, "i", format_number(step).text);
-    if (access->width > tile->element)
-        text_add(out, "(%s) / %d", index.bytes, access->width / tile->element);
-    else
-        text_add(out, "%s", index.bytes);
-    text_free(&index);
-}
-
-static void add_run_command(Text *out, const Tile *tile, const Search *search) {
-    text_add(out, "\nTo measure each access's worst step, before and after:\n\n    smembench run");
-    for (size_t i = 0; i < tile->access_count; i++) {
-        const TileAccess *access = &tile->accesses[i];
-        const TileLayout *best = &search->candidates[0].layout;
-        text_add(out, " \\\n      pattern op=%s width=%d index='", op_names[access->op],
-                 access->width);
-        add_pattern_index(out, tile, &search->plain, access, worst_step(tile, &search->plain, i));
-        text_add(out, ", ");
-        add_pattern_index(out, tile, best, access, worst_step(tile, best, i));
-        text_add(out, "'");
+static void add_selections(Text *out, const Job *job, const Fix *fix, const TileAccess *access) {
+    const Choice *choices[] = {fix->ranking.plain, fix->ranking.best};
+    for (size_t i = 0; i < (choices[0] == choices[1] ? 1 : 2); i++) {
+        const TileRequest *worst = worst_request(job, &fix->tile, &choices[i]->layout, access);
+        if (!worst || access_retries(access->access, NULL))
+            return;
+        const Request request = layout_request(&fix->tile, &choices[i]->layout, worst);
+        text_add(out, " \\\n      ");
+        add_pattern_selection(out, &request);
     }
-    text_add(out, "\n");
 }
 
-static void print_advice(const Tile *tile, const Search *search) {
-    static const char *const types[] = {"unsigned char", "half", "float", "double", "float4"};
-    const Candidate *best = &search->candidates[0];
-    const TileLayout *layout = &best->layout;
+static void add_omissions(Text *out, const Job *job) {
+    const Block *block = job->block;
+    for (const Access *access = block->accesses; access < block->accesses + block->access_count;
+         access++)
+        if (!access_has_rule(access))
+            text_add(out, "The %s on %s is not in the wavefronts: %s.\n", op_names[access->op],
+                     access->array->name,
+                     access_retries(access, NULL)
+                         ? "it is a retry loop, whose measured cost 'smembench explain' gives"
+                         : "no rule is known for it, so measure it with the layout that you take");
+}
+
+static void print_advice(const Job *job) {
     Text out = {0};
-    if (best->wavefronts > search->ideal)
-        text_add(&out,
-                 "\nNo layout that was tried reaches the ideal of %" PRId64
-                 " wavefronts; the best takes %" PRId64 ":\n\n",
-                 search->ideal, best->wavefronts);
-    else
-        text_add(&out, "\nThis layout reaches the ideal:\n\n");
+    Text selections = {0};
     text_add(&out,
-             "    __shared__ __align__(16) %s tile[%d * %d];\n    __device__ inline int "
-             "tile_index(int row, int col) { return ",
-             types[__builtin_ctz((unsigned)tile->element)], tile->rows, layout->pitch);
-    layout_add_expression(&out, layout);
-    text_add(&out, "; }\n");
-    if (tile->rows * layout->pitch * tile->element > DEFAULT_SHARED_BYTES)
-        text_add(&out, "\nAt over 48 KiB the array must be dynamic, with opt-in; 'smembench "
-                       "layout' prints that code.\n");
-    if (layout->bits)
+             "\nWavefronts are predicted, and 'merged' is after nvcc has merged an unrolled loop's "
+             "accesses.\n'index_ops' are operations per index, and 'addresses' are those that a "
+             "thread works out for one access.\nBlocks per SM are for %d threads and %" PRId64
+             " registers per thread on sm_%d (--block, --registers).\n",
+             block_threads(job->block), job->registers, nearest_capacity(job->rule.arch)->arch);
+    add_rule_note(&out, &job->rule);
+    add_omissions(&out, job);
+    for (const Fix *fix = job->fixes; fix < job->fixes + job->count; fix++) {
+        add_fix_advice(&out, fix);
+        for (size_t i = 0; i < fix->tile.access_count; i++)
+            add_selections(&selections, job, fix, &fix->tile.accesses[i]);
+    }
+    if (selections.length)
         text_add(&out,
-                 "\nIn CuTe: composition(Swizzle<%d,%d,%d>{}, Layout<Shape<Int<%d>,Int<%d>>, "
-                 "Stride<Int<%d>,Int<1>>>{})\n",
-                 layout->bits, layout->base, layout->shift, tile->rows, tile->cols, layout->pitch);
-    add_run_command(&out, tile, search);
+                 "\nTo measure each access's worst request, before and after:\n\n    smembench "
+                 "run%s\n",
+                 selections.bytes);
+    text_free(&selections);
     print_text(&out);
 }
 
-static ExitStatus fix(const Arguments *arguments, Error *error) {
-    const Strings *accesses = &arguments->values[ACCESS];
-    Format format = FORMAT_TABLE;
-    int64_t element = 0;
-    int64_t steps = 1;
-    Tile tile = {0};
-    Search search;
-    bool ok = option_required(arguments, TILE, error) &&
-              option_required(arguments, ELEMENT, error) &&
-              option_required(arguments, ACCESS, error) &&
-              option_number(arguments, ELEMENT, 1, 16, &element, error) &&
-              option_number(arguments, STEPS, 1, MAX_STEPS, &steps, error) &&
-              option_format(arguments, FORMAT, FORMAT_JSON, &format, error) &&
-              tile_start(&tile, option_text(arguments, TILE), (int)element, (int)steps, error);
-    for (size_t i = 0; ok && i < accesses->count; i++)
-        ok = tile_add_access(&tile, accesses->items[i], error);
-    ok = ok && search_layouts(&tile, &search, error);
-    if (ok) {
-        Table table = list_candidates(&tile, &search);
-        print_table(&table, format);
-        if (format == FORMAT_TABLE)
-            print_advice(&tile, &search);
-        else if (search.candidates[0].wavefronts > search.ideal)
-            say("no layout that was tried reaches the ideal");
+static void say_shortfalls(const Job *job) {
+    Text omissions = {0};
+    add_omissions(&omissions, job);
+    say_lines(&omissions);
+    for (const Fix *fix = job->fixes; fix < job->fixes + job->count; fix++)
+        if (fix->ranking.choices[0].wavefronts > fix->search.ideal)
+            say("no layout that was tried reaches the ideal for %s", fix->tile.array->name);
+}
+
+// Draws the array that gains most, and marks its request with the most conflicts.
+static ExitStatus draw_fix(const char *path, const Job *job, Error *error) {
+    const Fix *shown = job->fixes;
+    for (const Fix *fix = job->fixes; fix < job->fixes + job->count; fix++)
+        if (fix->ranking.plain->wavefronts - fix->ranking.best->wavefronts >
+            shown->ranking.plain->wavefronts - shown->ranking.best->wavefronts)
+            shown = fix;
+    const Tile *tile = &shown->tile;
+    const TileLayout *before = &shown->ranking.plain->layout;
+    const TileRequest *marked = tile->accesses[0].requests;
+    int most = -1;
+    for (const TileAccess *access = tile->accesses; access < tile->accesses + tile->access_count;
+         access++) {
+        const TileRequest *worst = worst_request(job, tile, before, access);
+        const Request request = layout_request(tile, before, worst ? worst : marked);
+        const int conflicts = predict_cost(&job->rule, &request).conflicts;
+        marked = worst && conflicts > most ? worst : marked;
+        most = worst && conflicts > most ? conflicts : most;
     }
-    tile_free(&tile);
-    return ok ? EXIT_DONE : EXIT_USAGE;
+    Text image = {0};
+    draw_tile_as_svg(&image, tile, before, &shown->ranking.best->layout, marked);
+    return write_image(path, &image, error);
+}
+
+static ExitStatus fix(const Arguments *arguments, Error *error) {
+    Format format = FORMAT_TABLE;
+    Job *job = allocate(1, sizeof *job);
+    job->block = block_create();
+    job->registers = DEFAULT_REGISTERS;
+    ExitStatus status = EXIT_USAGE;
+    if (option_format(arguments, FORMAT, FORMAT_LATEX, &format, error) &&
+        option_number(arguments, REGISTERS, 1, MAX_REGISTERS, &job->registers, error) &&
+        option_rule(arguments, &job->rule, error) && read_block(arguments, job, error) &&
+        find_fixes(job, error)) {
+        const char *svg = option_text(arguments, SVG);
+        print_choices(job, format);
+        if (format == FORMAT_TABLE)
+            print_advice(job);
+        else
+            say_shortfalls(job);
+        status = svg ? draw_fix(svg, job, error) : EXIT_DONE;
+    }
+    for (size_t i = 0; i < job->count; i++)
+        tile_free(&job->fixes[i].tile);
+    block_free(job->block);
+    free(job);
+    return status;
 }
 
 const Command fix_command = {
     .name = "fix",
-    .usage =
-        "--tile ROWSxCOLS --element BYTES --access 'OP[/BYTES]:ROW_EXPR,COL_EXPR'... [--steps N]",
-    .summary = "Find the padding or swizzle with the fewest conflicts. Needs no GPU.",
+    .usage = "(--array ARRAY | --tile ROWSxCOLS --element BYTES) --access ACCESS...",
+    .summary = "Find the padding or swizzle that makes an array fastest. Needs no GPU.",
     .options = options,
     .run = fix,
 };

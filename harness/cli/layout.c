@@ -1,4 +1,4 @@
-#include "harness/cli/command.h"
+#include "harness/cli/block_options.h"
 
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
@@ -9,11 +9,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ARCH, THREADS, STATIC, CODE, FORMAT };
+enum { ARCHITECTURES, THREADS, REGISTERS, STATIC, MACROS, CODE, FORMAT };
 static const Option options[] = {
-    [ARCH] = {"--arch", "sm_NN,...", "the architectures (default: the common ones from sm_61 on)"},
-    [THREADS] = {"--threads", "N", "threads a block (default 256)"},
+    [ARCHITECTURES] = {"--arch", "sm_NN,...",
+                       "the architectures (default: the common ones from sm_61 on)"},
+    [THREADS] = {"--threads", "N", "threads per block (default 256)"},
+    [REGISTERS] = REGISTERS_OPTION,
     [STATIC] = {"--static", "BYTES", "the kernel's static shared memory (default 0)"},
+    [MACROS] = DEFINE_OPTION,
     [CODE] = {"--code", NULL, "print only the CUDA code"},
     [FORMAT] = FORMAT_OPTION,
     {0},
@@ -21,7 +24,7 @@ static const Option options[] = {
 
 typedef struct {
     Arrays arrays;
-    int64_t threads;
+    int64_t threads, registers;
     int64_t static_bytes; // with the gap up to the dynamic buffer
 } Launch;
 
@@ -31,13 +34,13 @@ static bool needs_opt_in(const Launch *launch) {
 
 static void add_rows(Table *table, const Launch *launch, const Capacity *capacity) {
     const Arrays *arrays = &launch->arrays;
-    const int blocks =
-        resident_blocks(capacity, (int)launch->threads, 32, launch->static_bytes + arrays->bytes);
-    for (const Array *array = arrays->arrays; array < arrays->arrays + arrays->count; array++) {
+    const int blocks = resident_blocks(capacity, (int)launch->threads, (int)launch->registers,
+                                       launch->static_bytes + arrays->bytes);
+    for (size_t i = 0; i < arrays->count; i++) {
         table_add(table, "sm_%d", capacity->arch);
-        table_add(table, "%s", array->name);
-        table_add(table, "%" PRId64, array->offset);
-        table_add(table, "%" PRId64, array->size * array->count);
+        table_add(table, "%s", arrays->declared[i].name);
+        table_add(table, "%" PRId64, arrays->offsets[i]);
+        table_add(table, "%" PRId64, array_bytes_from(&arrays->declared[i], 0));
         table_add(table, "%" PRId64, arrays->bytes);
         table_add(table, needs_opt_in(launch) ? "yes" : "no");
         table_add(table, blocks ? "yes" : "no");
@@ -64,14 +67,23 @@ static bool add_architectures(Table *table, const Launch *launch, const char *na
     return ok;
 }
 
+static bool read_arrays(const Arguments *arguments, Arrays *arrays, Error *error) {
+    Macros macros = {0};
+    bool ok = option_macros(arguments, MACROS, &macros, error);
+    for (size_t i = 0; ok && i < arguments->words.count; i++)
+        ok = arrays_add(arrays, &macros, arguments->words.items[i], error);
+    macros_free(&macros);
+    return ok;
+}
+
 static bool read_launch(const Arguments *arguments, Launch *launch, Error *error) {
     launch->threads = 256;
-    if (!option_number(arguments, THREADS, 1, 1024, &launch->threads, error) ||
-        !option_number(arguments, STATIC, 0, DEFAULT_SHARED_BYTES, &launch->static_bytes, error))
+    launch->registers = DEFAULT_REGISTERS;
+    if (!option_number(arguments, THREADS, 1, MAX_BLOCK_THREADS, &launch->threads, error) ||
+        !option_number(arguments, REGISTERS, 1, MAX_REGISTERS, &launch->registers, error) ||
+        !option_number(arguments, STATIC, 0, DEFAULT_SHARED_BYTES, &launch->static_bytes, error) ||
+        !read_arrays(arguments, &launch->arrays, error))
         return false;
-    for (size_t i = 0; i < arguments->words.count; i++)
-        if (!arrays_add(&launch->arrays, arguments->words.items[i], error))
-            return false;
     launch->static_bytes = round_up(launch->static_bytes, launch->arrays.alignment);
     return true;
 }
@@ -81,15 +93,19 @@ static ExitStatus layout(const Arguments *arguments, Error *error) {
     Launch launch = {0};
     Format format = FORMAT_TABLE;
     Table table = table_create("arch,name,#offset,#bytes,#launch_bytes,opt_in,fits,#blocks_per_sm");
-    const bool ok = option_format(arguments, FORMAT, FORMAT_JSON, &format, error) &&
-                    read_launch(arguments, &launch, error) &&
-                    add_architectures(&table, &launch, option_text(arguments, ARCH), error);
+    const bool ok =
+        option_format(arguments, FORMAT, FORMAT_LATEX, &format, error) &&
+        read_launch(arguments, &launch, error) &&
+        add_architectures(&table, &launch, option_text(arguments, ARCHITECTURES), error);
     if (ok && !only_code)
         print_table(&table, format);
     if (ok && (only_code || format == FORMAT_TABLE)) {
         Text code = {0};
         if (!only_code)
-            text_add(&code, "\nBlocks an SM assume at most 32 registers a thread.\n\n");
+            text_add(&code,
+                     "\nBlocks per SM are for %" PRId64 " threads and %" PRId64
+                     " registers per thread (--threads, --registers).\n\n",
+                     launch.threads, launch.registers);
         arrays_add_code(&code, &launch.arrays, (int)launch.threads, needs_opt_in(&launch));
         print_text(&code);
     }
@@ -99,7 +115,8 @@ static ExitStatus layout(const Arguments *arguments, Error *error) {
 
 const Command layout_command = {
     .name = "layout",
-    .usage = "[--arch sm_NN,...] [--threads N] [--static BYTES] 'NAME:TYPE[COUNT]'...",
+    .usage = "[--arch sm_NN,...] [--threads N] [--registers N] [--static BYTES] "
+             "'NAME:[alignas(N) ]TYPE[COUNT]'...",
     .summary = "Place several arrays in one dynamic buffer, and say where it fits. Needs no GPU.",
     .options = options,
     .min_words = 1,

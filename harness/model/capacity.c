@@ -91,6 +91,13 @@ bool find_capacity(const char *name, const Capacity **capacity, Error *error) {
     return (*capacity)->arch != 0;
 }
 
+const Capacity *nearest_capacity(int arch) {
+    const Capacity *capacity = capacities;
+    while (capacity[1].arch && capacity[1].arch <= arch)
+        capacity++;
+    return capacity;
+}
+
 // Each of an SM's partitions has its own share of the registers, and a warp lives in one of them.
 static int blocks_by_registers(const Capacity *capacity, int warps, int registers) {
     enum { REGISTERS_PER_SM = 65536, REGISTER_GRANULE = 256, PARTITIONS = 4 };

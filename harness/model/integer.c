@@ -1,10 +1,10 @@
 #include "harness/model/integer.h"
 
+#include "harness/base/memory.h"
 #include "harness/base/text.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,19 +12,6 @@ __extension__ typedef unsigned __int128 UnsignedWide;
 
 static bool is_unsigned(IntegerType type) {
     return type == TYPE_UNSIGNED || type == TYPE_UNSIGNED_LONG;
-}
-
-Wide integer_convert(Wide value, IntegerType type) {
-    switch (type) {
-    case TYPE_INT:
-        return (int32_t)value;
-    case TYPE_UNSIGNED:
-        return (uint32_t)value;
-    case TYPE_LONG:
-        return (int64_t)value;
-    default:
-        return (uint64_t)value;
-    }
 }
 
 static bool is_shift(Operator operation) {
@@ -95,7 +82,7 @@ const char *integer_apply(Operator operation, Wide left, IntegerType left_type, 
         return "division by zero";
     const Wide exact = compute(operation, left, right);
     // The remainder is undefined where the quotient overflows.
-    const Wide checked = divides ? left / right : exact;
+    const Wide checked = divides && right == -1 ? -left : exact;
     *result = integer_convert(exact, type);
     // CUDA C++ lets 1 << 31 reach the sign bit, and lane masks rely on it.
     if (operation == OPERATOR_SHIFT_LEFT && !is_unsigned(type))
@@ -105,6 +92,67 @@ const char *integer_apply(Operator operation, Wide left, IntegerType left_type, 
     return is_unsigned(type) || integer_convert(checked, type) == checked
                ? NULL
                : "overflow of a signed integer";
+}
+
+#define EACH_LANE(operation, formula)                                                              \
+    case operation:                                                                                \
+        for (int lane = 0; lane < LANES; lane++) {                                                 \
+            const uint32_t a = (uint32_t)left->of[lane];                                           \
+            const uint32_t b = (uint32_t)right->of[lane];                                          \
+            result->of[lane] = (int64_t)(formula);                                                 \
+        }                                                                                          \
+        break
+
+static bool all_small(const LaneValues *values) {
+    uint64_t bits = 0;
+    for (int lane = 0; lane < LANES; lane++)
+        bits |= (uint64_t)values->of[lane];
+    return bits <= INT32_MAX;
+}
+
+// Most index arithmetic stays between 0 and INT32_MAX, where types make no difference. Fails if it
+// does not, and gives -1 for what is undefined so that it fails then too.
+// NOLINTNEXTLINE(readability-function-cognitive-complexity): one short loop for each operator
+static bool apply_to_small(Operator operation, const LaneValues *left, const LaneValues *right,
+                           LaneValues *restrict result) {
+    if (!all_small(left) || !all_small(right))
+        return false;
+    switch (operation) {
+        EACH_LANE(OPERATOR_MULTIPLY, (uint64_t)a * b);
+        EACH_LANE(OPERATOR_DIVIDE, b ? (int64_t)(a / b) : -1);
+        EACH_LANE(OPERATOR_REMAINDER, b ? (int64_t)(a % b) : -1);
+        EACH_LANE(OPERATOR_ADD, (int64_t)a + b);
+        EACH_LANE(OPERATOR_SUBTRACT, (int64_t)a - b);
+        EACH_LANE(OPERATOR_BIT_AND, a & b);
+        EACH_LANE(OPERATOR_BIT_XOR, a ^ b);
+        EACH_LANE(OPERATOR_BIT_OR, a | b);
+        EACH_LANE(OPERATOR_SHIFT_LEFT, b < 32 ? (int64_t)a << b : -1);
+        EACH_LANE(OPERATOR_SHIFT_RIGHT, b < 32 ? (int64_t)a >> b : -1);
+        EACH_LANE(OPERATOR_LESS, a < b);
+        EACH_LANE(OPERATOR_LESS_EQUAL, a <= b);
+        EACH_LANE(OPERATOR_GREATER, a > b);
+        EACH_LANE(OPERATOR_GREATER_EQUAL, a >= b);
+        EACH_LANE(OPERATOR_EQUAL, a == b);
+        EACH_LANE(OPERATOR_UNEQUAL, a != b);
+        EACH_LANE(OPERATOR_AND, a && b);
+        EACH_LANE(OPERATOR_OR, a || b);
+    }
+    return all_small(result);
+}
+
+uint32_t integer_apply_lanes(Operator operation, const LaneValues *left, IntegerType left_type,
+                             const LaneValues *right, IntegerType right_type, LaneValues *result) {
+    uint32_t faults = 0;
+    if (apply_to_small(operation, left, right, result))
+        return 0;
+    for (int lane = 0; lane < LANES; lane++) {
+        Wide value = 0;
+        if (integer_apply(operation, left->of[lane], left_type, right->of[lane], right_type,
+                          &value))
+            faults |= 1U << lane;
+        result->of[lane] = (int64_t)value;
+    }
+    return faults;
 }
 
 // The first type that holds the value, among those that C allows for this spelling.
@@ -120,22 +168,28 @@ static bool choose_type(Wide value, bool decimal, const char *suffix, IntegerTyp
     return false;
 }
 
-const char *integer_scan(const char **text, Wide *value, IntegerType *type) {
+static const char *read_digits(const char *text, Wide *value, IntegerType *type) {
     static const char *const suffixes[] = {"", "u", "l", "ul", "ll", "ull", "lu", "llu", NULL};
-    const char *start = *text;
-    const bool binary = start[0] == '0' && tolower((unsigned char)start[1]) == 'b' &&
-                        (start[2] == '0' || start[2] == '1');
-    char *end = NULL;
+    const bool binary = text[0] == '0' && tolower((unsigned char)text[1]) == 'b' &&
+                        (text[2] == '0' || text[2] == '1');
+    char *suffix = NULL;
     errno = 0;
-    *value = binary ? strtoull(start + 2, &end, 2) : strtoull(start, &end, 0);
+    *value = binary ? strtoull(text + 2, &suffix, 2) : strtoull(text, &suffix, 0);
     const bool overflowed = errno == ERANGE;
-    const int length = (int)identifier_length(end);
-    char suffix[8];
-    snprintf(suffix, sizeof suffix, "%.*s", length, end);
     if (find_word(suffixes, suffix) < 0)
         return "not a C integer";
-    *text = end + length;
-    return !overflowed && choose_type(*value, start[0] != '0', suffix, type)
+    return !overflowed && choose_type(*value, text[0] != '0', suffix, type)
                ? NULL
                : "overflow: the number is too large for its type";
+}
+
+const char *integer_read(const char *text, int length, Wide *value, IntegerType *type) {
+    // C++ allows separators, as in 1'024.
+    char *digits = allocate((size_t)length + 1, 1);
+    for (int from = 0, to = 0; from < length; from++)
+        if (text[from] != '\'')
+            digits[to++] = text[from];
+    const char *problem = read_digits(digits, value, type);
+    free(digits);
+    return problem;
 }

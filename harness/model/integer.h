@@ -1,8 +1,7 @@
 // C's integer arithmetic on a 64-bit machine, with what C leaves undefined reported instead.
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "harness/model/op.h"
 
 // Wide enough for every value of every type, so that overflow is a range check.
 __extension__ typedef __int128 Wide;
@@ -31,11 +30,32 @@ typedef enum {
     OPERATOR_OR,
 } Operator;
 
+// A value for each lane. An unsigned long from 2^63 on is held as the negative number with its
+// bits.
+typedef struct {
+    int64_t of[LANES];
+} LaneValues;
+
 // Wraps, as a cast does.
-Wide integer_convert(Wide value, IntegerType type);
+static inline Wide integer_convert(Wide value, IntegerType type) {
+    switch (type) {
+    case TYPE_INT:
+        return (int32_t)value;
+    case TYPE_UNSIGNED:
+        return (uint32_t)value;
+    case TYPE_LONG:
+        return (int64_t)value;
+    default:
+        return (uint64_t)value;
+    }
+}
+
 IntegerType integer_result_type(Operator operation, IntegerType left, IntegerType right);
 // Returns NULL, or what went wrong.
 const char *integer_apply(Operator operation, Wide left, IntegerType left_type, Wide right,
                           IntegerType right_type, Wide *result);
-// Reads a C literal and moves `text` past it. Returns NULL, or what is wrong with it.
-const char *integer_scan(const char **text, Wide *value, IntegerType *type);
+// The same for a warp. Returns a bit for each lane in which something went wrong.
+uint32_t integer_apply_lanes(Operator operation, const LaneValues *left, IntegerType left_type,
+                             const LaneValues *right, IntegerType right_type, LaneValues *result);
+// Reads a C literal. Returns NULL, or what is wrong with it.
+const char *integer_read(const char *text, int length, Wide *value, IntegerType *type);

@@ -6,16 +6,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool names_matrix_op(const char *op) {
-    return find_word(op_names, op) >= OP_LDMATRIX_X1;
-}
+// In an expression of one warp, all of these are the lane.
+static const Variable lane_names[] = {
+    {"lane", TYPE_INT}, {"tid", TYPE_INT}, {"threadIdx.x", TYPE_UNSIGNED}};
 
 bool request_start(Request *request, const char *op, const char *width, Error *error) {
     int choice = 0;
     int64_t bytes = 0;
     if (!choose_word(op_names, op, "op", &choice, error))
         return false;
-    if (!parse_size(width, 1, 16, &bytes, error))
+    bytes = op_fixed_width((Op)choice);
+    if ((*width || !bytes) && !parse_size(width, 1, 16, &bytes, error))
         return FAIL_IN(error, "width");
     *request = (Request){(Op)choice, (int)bytes};
     const char *problem = op_width_problem(request->op, bytes);
@@ -55,11 +56,11 @@ static bool evaluate_lane(Request *request, int lane, const Expression *index,
     request->offsets[lane] = INACTIVE;
     if (lane >= op_lanes(request->op))
         return true;
-    if (!expression_evaluate(active, lane, 0, &value, error))
+    if (!expression_value(active, lane, &value, error))
         return FAIL_IN(error, "active: lane %d", lane);
     if (!value)
         return true;
-    if (!expression_evaluate(index, lane, 0, &value, error))
+    if (!expression_value(index, lane, &value, error))
         return FAIL_IN(error, "index: lane %d", lane);
     if (place_lane(request, lane, value * request->width, error))
         return true;
@@ -67,11 +68,26 @@ static bool evaluate_lane(Request *request, int lane, const Expression *index,
     return FAIL_IN(error, "index");
 }
 
+static bool evaluate_for_lanes(const char *source, Expression *expression, Error *error) {
+    const Scope scope = {.variables = lane_names,
+                         .variable_count = COUNT_OF(lane_names),
+                         .advice = "use lane, tid, threadIdx.x and numbers; 'explain --array' "
+                                   "takes blocks, macros and loops"};
+    LaneValues lanes[COUNT_OF(lane_names)];
+    for (size_t i = 0; i < COUNT_OF(lanes); i++)
+        for (int lane = 0; lane < LANES; lane++)
+            lanes[i].of[lane] = lane;
+    if (!expression_parse(source, &scope, expression, error))
+        return false;
+    expression_evaluate(expression, lanes, UINT32_MAX);
+    return true;
+}
+
 bool request_from_index(Request *request, const char *index, const char *active, Error *error) {
     Expression where = {0};
     Expression whether = {0};
-    bool ok = (expression_parse(index, NAMES_LANE, &where, error) || FAIL_IN(error, "index")) &&
-              (expression_parse(active, NAMES_LANE, &whether, error) || FAIL_IN(error, "active"));
+    bool ok = (evaluate_for_lanes(index, &where, error) || FAIL_IN(error, "index")) &&
+              (evaluate_for_lanes(active, &whether, error) || FAIL_IN(error, "active"));
     for (int lane = 0; ok && lane < LANES; lane++)
         ok = evaluate_lane(request, lane, &where, &whether, error);
     expression_free(&where);
@@ -79,34 +95,58 @@ bool request_from_index(Request *request, const char *index, const char *active,
     return ok && check_active_lanes(request, error);
 }
 
-static bool take_offset(Request *request, int lane, const char *word, size_t length, Error *error) {
-    if (length == 1 && *word == '-')
-        return true;
-    // Not base 0: a dump padded with zeros is decimal, not octal.
-    char *end = NULL;
-    const long long offset =
-        strtoll(word, &end, memchr(word, 'x', length) || memchr(word, 'X', length) ? 16 : 10);
-    if (end != word + length)
-        return FAIL(error, "lane %d: '%.*s' is not a byte offset or '-'", lane,
-                    length < 40 ? (int)length : 40, word);
-    return lane >= op_lanes(request->op) || place_lane(request, lane, offset, error);
+// Sets `given` to a bit for each lane that has an offset and not '-'.
+static bool read_offsets(const char *text, Op op, int64_t offsets[LANES], uint32_t *given,
+                         Error *error) {
+    static const char separators[] = " \t\n\v\f,;[]{}()\"#";
+    int count = 0;
+    *given = 0;
+    while (*text) {
+        const size_t length = strcspn(text, *text == '#' ? "\n" : separators);
+        if (length && *text != '#' && count++ < LANES && !(length == 1 && *text == '-')) {
+            // Not base 0: a dump padded with zeros is decimal, not octal.
+            char *end = NULL;
+            const bool hex = memchr(text, 'x', length) || memchr(text, 'X', length);
+            offsets[count - 1] = strtoll(text, &end, hex ? 16 : 10);
+            *given |= 1U << (count - 1);
+            if (end != text + length)
+                return FAIL(error, "lane %d: '%.*s' is not a byte offset or '-'", count - 1,
+                            (int)min64((int64_t)length, 40), text);
+        }
+        text += length ? length : 1;
+    }
+    return count == LANES || count == op_lanes(op) ||
+           FAIL(error,
+                "there are %d offsets, and a warp has %d lanes; write '-' for an inactive one",
+                count, LANES);
 }
 
 bool request_from_offsets(Request *request, const char *text, Error *error) {
-    static const char separators[] = " \t\n\v\f,;[]{}()\"#";
-    int count = 0;
-    for (int lane = 0; lane < LANES; lane++)
+    int64_t offsets[LANES] = {0};
+    uint32_t given = 0;
+    if (!read_offsets(text, request->op, offsets, &given, error))
+        return false;
+    for (int lane = 0; lane < LANES; lane++) {
         request->offsets[lane] = INACTIVE;
-    while (*text) {
-        const size_t length = strcspn(text, *text == '#' ? "\n" : separators);
-        if (length && *text != '#' && count++ < LANES &&
-            !take_offset(request, count - 1, text, length, error))
+        if (lane < op_lanes(request->op) && given >> lane & 1 &&
+            !place_lane(request, lane, offsets[lane], error))
             return false;
-        text += length ? length : 1;
     }
-    if (count != LANES && count != op_lanes(request->op))
-        return FAIL(error,
-                    "there are %d offsets, and a warp has %d lanes; write '-' for an inactive one",
-                    count, LANES);
     return check_active_lanes(request, error);
+}
+
+bool sources_from_offsets(const Request *request, const char *text, int32_t sources[LANES],
+                          Error *error) {
+    int64_t offsets[LANES] = {0};
+    uint32_t given = 0;
+    if (!read_offsets(text, request->op, offsets, &given, error))
+        return false;
+    for (int lane = 0; lane < LANES; lane++) {
+        if (request->offsets[lane] != INACTIVE &&
+            (!(given >> lane & 1) || offsets[lane] < 0 || offsets[lane] % request->width))
+            return FAIL(error, "lane %d: the offset is missing, negative or misaligned", lane);
+        // Only the low bits choose a bank.
+        sources[lane] = (int32_t)(offsets[lane] & INT32_MAX);
+    }
+    return true;
 }

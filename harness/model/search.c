@@ -1,222 +1,187 @@
 #include "harness/model/search.h"
 
-#include "harness/base/index.h"
-#include "harness/base/memory.h"
 #include "harness/base/number.h"
-#include "harness/base/random.h"
+#include "harness/model/workload.h"
+#include "harness/model/xor_search.h"
 
-#include <stdlib.h>
+enum { MAX_SWIZZLE_BITS = 5, FIRST_TMA_ARCH = 90, TMA_CHUNK_BYTES = 16, TMA_PATTERN_ROWS = 8 };
+// With more distinct requests than this, a family's best is chosen on a sample of them.
+enum { SEARCH_SAMPLE = 4096 };
 
-enum { LINE_BYTES = BANKS * BANK_BYTES, MAX_SWIZZLE_BITS = 5 };
-// Requests that the XOR search may try for one pitch. A count, not a time, so that answers repeat.
-enum { XOR_BUDGET = 250000, XOR_SAMPLE = 128, MOVES_A_RESTART = 400 };
+// Tries the layouts of one family at a pitch, or from it on.
+typedef void Family(Workload *workload, int pitch, Candidate *best);
 
-typedef struct {
-    const Tile *tile;
-    TileRequest *requests;
-    size_t count;
-    int64_t tried;
-} Workload;
-
-// Stops counting once the total is past `bound`.
-static int64_t wavefronts_of(Workload *workload, const TileLayout *layout, int64_t bound) {
-    int64_t total = 0;
-    for (size_t i = 0; i < workload->count && total <= bound; i++, workload->tried++) {
-        const Request request = layout_request(workload->tile, layout, &workload->requests[i]);
-        total += (int64_t)workload->requests[i].weight * request_cost(&request).wavefronts;
-    }
-    return total;
-}
-
-static int64_t ideal_of(const Tile *tile, const TileLayout *plain) {
-    int64_t ideal = 0;
-    for (size_t i = 0; i < tile->request_count; i++) {
-        const Request request = layout_request(tile, plain, &tile->requests[i]);
-        const Cost cost = request_cost(&request);
-        int least = cost.wavefronts - cost.conflicts;
-        // No layout parts the adds to one element.
-        for (int lane = 0; request.op == OP_ADD && lane < LANES; lane++) {
-            int sharers = 0;
-            for (int other = 0; other < LANES; other++)
-                sharers += request.offsets[other] == request.offsets[lane];
-            least = sharers > least ? sharers : least;
-        }
-        ideal += least;
-    }
-    return ideal;
-}
-
-// Where a layout is linear over XOR, requests that differ by an XOR of their coordinates cost the
-// same. That folds the steps of most accesses into one request.
-static Workload fold_by_xor(const Tile *tile) {
-    Workload folded = {tile};
-    Index seen = {0};
-    Text key = {0};
-    for (size_t i = 0; i < tile->request_count; i++) {
-        const TileRequest *request = &tile->requests[i];
-        text_clear(&key);
-        text_add(&key, "%d %d", request->op, request->width);
-        for (int lane = 1; lane < op_lanes(request->op); lane++)
-            text_add(&key, " %x,%x", (unsigned)(request->rows[lane] ^ request->rows[0]),
-                     (unsigned)(request->cols[lane] ^ request->cols[0]));
-        const size_t number = index_add(&seen, key.bytes);
-        if (number < folded.count)
-            folded.requests[number].weight++;
-        else
-            APPEND(folded.requests, folded.count, *request);
-    }
-    text_free(&key);
-    index_free(&seen);
-    return folded;
-}
-
-static bool fits(const Tile *tile, int pitch) {
-    return (int64_t)tile->rows * pitch * tile->element <= MAX_SHARED_BYTES;
+static bool fits(const Tile *tile, const TileLayout *layout) {
+    return layout_elements(tile, layout) * tile->element <= MAX_SHARED_BYTES;
 }
 
 // Layouts are offered cheapest first, so only strictly fewer wavefronts displace one.
-static void offer(Workload *workload, const TileLayout *layout, Candidate *best) {
-    const int64_t wavefronts = wavefronts_of(workload, layout, best->wavefronts - 1);
+static void offer(Workload *workload, TileLayout layout, Candidate *best) {
+    if (best->wavefronts <= workload->ideal || !fits(workload->tile, &layout))
+        return;
+    const int64_t wavefronts = workload_wavefronts(workload, &layout, best->wavefronts - 1);
     if (wavefronts < best->wavefronts)
-        *best = (Candidate){*layout, wavefronts};
+        *best = (Candidate){.layout = layout, .wavefronts = wavefronts};
 }
 
-static void try_paddings(Workload *all, int64_t ideal, Candidate *best) {
-    const Tile *tile = all->tile;
-    const int first = best->layout.pitch;
-    // Banks repeat after a line.
-    for (int pitch = first + tile->granule; (pitch - first) * tile->element <= LINE_BYTES &&
-                                            fits(tile, pitch) && best->wavefronts > ideal;
-         pitch += tile->granule)
-        offer(all, &(TileLayout){.pitch = pitch}, best);
+// Banks repeat after a line.
+static void try_paddings(Workload *workload, int pitch, Candidate *best) {
+    const Tile *tile = workload->tile;
+    for (int pad = tile->granule; tile->rows > 1 && pad * tile->element <= LINE_BYTES;
+         pad += tile->granule)
+        offer(workload, (TileLayout){.pitch = pitch + pad}, best);
 }
 
-// The lowest bit of an element index that a swizzle may change to any effect.
-static int lowest_free_bit(const Tile *tile) {
-    return __builtin_ctz((unsigned)max64(tile->granule, BANK_BYTES / tile->element));
+static void try_shorter_rows(Workload *workload, int pitch, Candidate *best) {
+    const Tile *tile = workload->tile;
+    const int used = (int)round_up(tile->used_cols, tile->granule);
+    for (int shorter = used; shorter < pitch && (pitch - used) * tile->element <= LINE_BYTES;
+         shorter += tile->granule)
+        offer(workload, (TileLayout){.pitch = shorter}, best);
 }
 
-static void try_cute_swizzles(Workload *workload, int pitch, int64_t ideal, Candidate *best) {
+// Padding that does not follow the rows, such as the i + i / 32 of scans.
+static void try_gaps(Workload *workload, int pitch, Candidate *best) {
+    const Tile *tile = workload->tile;
+    const int line = LINE_BYTES / tile->element;
+    for (int shift = 31 - __builtin_clz((unsigned)(tile->rows * pitch)); 1 << shift >= line;
+         shift--)
+        for (int gap = 1 << lowest_free_bit(tile); gap < line; gap *= 2)
+            offer(workload, (TileLayout){.pitch = pitch, .gap = gap, .gap_shift = shift}, best);
+}
+
+static void try_cute_swizzles(Workload *workload, int pitch, Candidate *best) {
     const Tile *tile = workload->tile;
     const int elements = tile->rows * pitch;
     for (int bits = 1; bits <= MAX_SWIZZLE_BITS; bits++)
         for (int base = lowest_free_bit(tile);
              tile->element << (base + bits) <= LINE_BYTES && elements % (1 << (base + bits)) == 0;
              base++)
-            for (int shift = bits;
-                 1 << (base + shift + bits - 1) < elements && best->wavefronts > ideal; shift++)
-                offer(workload, &(TileLayout){pitch, bits, base, shift}, best);
+            for (int shift = bits; 1 << (base + shift + bits - 1) < elements; shift++)
+                offer(workload,
+                      (TileLayout){.pitch = pitch, .bits = bits, .base = base, .shift = shift},
+                      best);
 }
 
-// Drops every bit that makes no difference, which shortens the expression.
-static void simplify(Workload *workload, Candidate *candidate) {
-    for (int bit = 0; bit < ROW_BITS; bit++)
-        for (int32_t left = candidate->layout.masks[bit]; left; left &= left - 1) {
-            TileLayout simpler = candidate->layout;
-            simpler.masks[bit] ^= left & -left;
-            const int64_t wavefronts = wavefronts_of(workload, &simpler, candidate->wavefronts);
-            if (wavefronts <= candidate->wavefronts)
-                *candidate = (Candidate){simpler, wavefronts};
-        }
+static void try_xor_maps(Workload *workload, int pitch, Candidate *best) {
+    offer(workload, search_xor_maps(workload, pitch), best);
 }
 
-// A walk that changes one row bit's mask at a time and never gets worse, with restarts.
-static TileLayout walk_xor_maps(Workload *workload, int pitch, int32_t free_bits, int64_t ideal) {
-    const uint32_t row_bits = (uint32_t)(32 - __builtin_clz((unsigned)workload->tile->rows - 1));
-    Random random = {1};
-    Candidate best = {{pitch}, INT64_MAX};
-    Candidate current = best;
-    workload->tried = 0;
-    for (int move = 0; workload->tried < XOR_BUDGET && best.wavefronts > ideal; move++) {
-        const bool restart = move % MOVES_A_RESTART == 0;
-        TileLayout next = current.layout;
-        for (uint32_t bit = 0; restart && bit < row_bits; bit++)
-            next.masks[bit] = (int32_t)random_next(&random) & free_bits;
-        next.masks[random_below(&random, row_bits)] = (int32_t)random_next(&random) & free_bits;
-        const int64_t bound = restart ? INT64_MAX : current.wavefronts;
-        const int64_t wavefronts = wavefronts_of(workload, &next, bound);
-        if (wavefronts <= bound)
-            current = (Candidate){next, wavefronts};
-        if (current.wavefronts < best.wavefronts)
-            best = current;
-    }
-    simplify(workload, &best);
-    return best.layout;
+// Adds the family's best if it takes fewer wavefronts than `to_beat`. Returns the lesser of the
+// two.
+static int64_t add_best(Search *search, Workload *workload, Family *family, int pitch,
+                        int64_t to_beat) {
+    if (to_beat <= search->ideal)
+        return to_beat;
+    const bool sampled = workload->count > SEARCH_SAMPLE;
+    Workload sample = workload_sample(workload, sampled ? SEARCH_SAMPLE : 0);
+    Candidate best = {.wavefronts = sampled ? INT64_MAX : to_beat};
+    family(sampled ? &sample : workload, pitch, &best);
+    workload_free(&sample);
+    if (sampled && best.layout.pitch)
+        best.wavefronts = workload_wavefronts(workload, &best.layout, INT64_MAX);
+    if (best.wavefronts >= to_beat)
+        return to_beat;
+    search->candidates[search->count++] = best;
+    return best.wavefronts;
 }
 
-static void try_xor_maps(Workload *workload, int pitch, int64_t ideal, Candidate *best) {
+// An XOR map has no name, so it must beat CuTe's swizzles.
+static int64_t add_swizzles(Search *search, Workload *equal, Workload *xored, int pitch,
+                            int64_t to_beat) {
+    const bool linear = is_power_of_two(pitch) || equal->tile->rows == 1;
+    const bool whole_lines = pitch * equal->tile->element % LINE_BYTES == 0;
+    to_beat = add_best(search, linear ? xored : equal, try_cute_swizzles, pitch, to_beat);
+    return add_best(search, linear || whole_lines ? xored : equal, try_xor_maps, pitch, to_beat);
+}
+
+// TMA swizzles 16-byte chunks within rows of 32, 64 or 128 bytes. A wider tile is copied as several
+// boxes of that width, each of which must start where the pattern does.
+static void add_tma_layouts(Search *search, Workload *workload) {
     const Tile *tile = workload->tile;
-    // Changing only bits below the pitch's lowest keeps every column inside its row.
-    const int32_t reach = (int32_t)min64(pitch & -pitch, LINE_BYTES / tile->element);
-    const int32_t free_bits = (reach - 1) & -(1 << lowest_free_bit(tile));
-    if (!free_bits || tile->rows == 1 || best->wavefronts <= ideal)
-        return;
-    // A long irregular workload is searched on a sample, and the winner is then scored on all of
-    // it.
-    TileRequest picked[XOR_SAMPLE];
-    Workload sample = {tile, picked, XOR_SAMPLE};
-    Random random = {2};
-    const bool sampled = workload->count > XOR_SAMPLE;
-    for (size_t i = 0; sampled && i < XOR_SAMPLE; i++)
-        picked[i] = workload->requests[(i * workload->count +
-                                        random_below(&random, (uint32_t)workload->count)) /
-                                       XOR_SAMPLE];
-    const TileLayout found =
-        walk_xor_maps(sampled ? &sample : workload, pitch, free_bits, sampled ? 0 : ideal);
-    offer(workload, &found, best);
-}
-
-static void add_candidate(Search *search, Candidate candidate) {
-    size_t place = search->count++;
-    for (; place > 0; place--) {
-        const Candidate *ahead = &search->candidates[place - 1];
-        if (ahead->wavefronts < candidate.wavefronts ||
-            (ahead->wavefronts == candidate.wavefronts &&
-             ahead->layout.pitch <= candidate.layout.pitch))
-            break;
-        search->candidates[place] = *ahead;
+    for (int bits = 1; bits <= 3 && workload->rule->arch >= FIRST_TMA_ARCH; bits++) {
+        const int bytes = TMA_CHUNK_BYTES << bits;
+        const int width = bytes / tile->element;
+        const bool several_boxes = tile->cols > width && tile->rows > 1;
+        const TileLayout layout = {.pitch = tile->cols,
+                                   .panel = several_boxes ? width : 0,
+                                   .bits = bits,
+                                   .base = __builtin_ctz((unsigned)(width >> bits)),
+                                   .shift = 3,
+                                   .tma_bytes = bytes};
+        if (tile->cols % width == 0 && !(several_boxes && tile->rows % TMA_PATTERN_ROWS))
+            search->candidates[search->count++] = (Candidate){
+                .layout = layout, .wavefronts = workload_wavefronts(workload, &layout, INT64_MAX)};
     }
-    search->candidates[place] = candidate;
 }
 
-bool search_layouts(const Tile *tile, Search *search, Error *error) {
-    const int tight = (int)round_up(tile->cols, tile->granule);
-    if (!fits(tile, tight))
+// A padding that keeps rows aligned lets nvcc merge, and can then beat one that has no conflicts.
+static void add_merging_padding(Search *search, Workload *workload) {
+    const Tile *tile = workload->tile;
+    int widest = tile->granule;
+    for (const TileAccess *access = tile->accesses; access < tile->accesses + tile->access_count;
+         access++)
+        widest = (int)max64(widest, access->merge.factor * access->access->width / tile->element);
+    Candidate best = {.merged_wavefronts = INT64_MAX};
+    for (size_t i = 0; i < search->count; i++)
+        best.merged_wavefronts =
+            min64(best.merged_wavefronts, search->candidates[i].merged_wavefronts);
+    // Rows of an odd number of merged accesses. Narrower ones win ties, as they need fewer
+    // registers.
+    for (int step = 2 * tile->granule; step <= widest && tile->rows > 1; step *= 2) {
+        const TileLayout layout = {.pitch = (int)round_up(tile->cols, step) | step};
+        const int64_t merged = merged_wavefronts(tile, workload->rule, &layout);
+        if (fits(tile, &layout) && merged < best.merged_wavefronts)
+            best = (Candidate){.layout = layout,
+                               .wavefronts = workload_wavefronts(workload, &layout, INT64_MAX),
+                               .merged_wavefronts = merged};
+    }
+    if (best.layout.pitch)
+        search->candidates[search->count++] = best;
+}
+
+static void add_merged_costs(Search *search, Workload *shifted) {
+    const Tile *tile = shifted->tile;
+    bool merges = false;
+    for (size_t i = 0; i < tile->access_count; i++)
+        merges |= tile->accesses[i].merge.factor > 1;
+    for (Candidate *it = search->candidates; it < search->candidates + search->count; it++)
+        it->merged_wavefronts = merges && layout_is_linear(&it->layout)
+                                    ? merged_wavefronts(tile, shifted->rule, &it->layout)
+                                    : it->wavefronts;
+    if (merges)
+        add_merging_padding(search, shifted);
+}
+
+bool search_layouts(const Tile *tile, const Rule *rule, Search *search, Error *error) {
+    const TileLayout tight = {.pitch = (int)round_up(tile->cols, tile->granule)};
+    if (!fits(tile, &tight))
         return FAIL(error,
                     "with its rows aligned for the widest access, the tile is past the %d bytes "
                     "that a block can have",
                     MAX_SHARED_BYTES);
-    *search = (Search){.plain = {tight}};
-    search->ideal = ideal_of(tile, &search->plain);
-    Workload all = {tile, tile->requests, tile->request_count};
-    Workload folded = fold_by_xor(tile);
-    const Candidate plain = {search->plain, wavefronts_of(&all, &search->plain, INT64_MAX)};
-    Candidate padded = plain;
-    Candidate cute = plain;
-    try_paddings(&all, search->ideal, &padded);
+    Workload equal = workload_create(tile, rule, FOLD_EQUAL);
+    Workload shifted = workload_create(tile, rule, FOLD_SHIFTED);
+    Workload xored = workload_create(tile, rule, FOLD_XORED);
+    const int64_t plain = workload_wavefronts(&shifted, &tight, INT64_MAX);
+    *search = (Search){
+        .candidates = {{.layout = tight, .wavefronts = plain}}, .count = 1, .ideal = equal.ideal};
 
+    // That one cannot hold the declared array, so it is kept apart from the others.
+    if (add_best(search, &shifted, try_shorter_rows, tight.pitch, plain) < plain)
+        search->trimmed = search->candidates[--search->count];
+    add_best(search, &equal, try_gaps, tight.pitch,
+             add_best(search, &shifted, try_paddings, tight.pitch, plain));
+    const int64_t swizzled = add_swizzles(search, &equal, &xored, tight.pitch, plain);
     // Swizzles have more bits to work with once a row is a whole number of lines.
-    const int lined = (int)round_up(tight, LINE_BYTES / tile->element);
-    const int pitches[] = {tight, lined};
-    const size_t pitch_count = lined > tight && fits(tile, lined) ? 2 : 1;
-    for (size_t i = 0; i < pitch_count; i++)
-        try_cute_swizzles(is_power_of_two(pitches[i]) ? &folded : &all, pitches[i], search->ideal,
-                          &cute);
-    // An XOR map has no name, so it must beat CuTe's, or match it in less memory.
-    Candidate mapped = {plain.layout,
-                        min64(plain.wavefronts, cute.wavefronts + (cute.layout.pitch > tight))};
-    const int64_t to_beat = mapped.wavefronts;
-    for (size_t i = 0; i < pitch_count && (i == 0 || cute.wavefronts > search->ideal); i++)
-        try_xor_maps(is_power_of_two(pitches[i]) || pitches[i] == lined ? &folded : &all,
-                     pitches[i], search->ideal, &mapped);
-    free(folded.requests);
+    const int lined = (int)round_up(tight.pitch, LINE_BYTES / tile->element);
+    if (lined > tight.pitch)
+        add_swizzles(search, &equal, &xored, lined, swizzled);
+    add_tma_layouts(search, &equal);
+    add_merged_costs(search, &shifted);
 
-    add_candidate(search, plain);
-    if (padded.wavefronts < plain.wavefronts)
-        add_candidate(search, padded);
-    if (cute.wavefronts < plain.wavefronts)
-        add_candidate(search, cute);
-    if (mapped.wavefronts < to_beat)
-        add_candidate(search, mapped);
+    workload_free(&equal);
+    workload_free(&shifted);
+    workload_free(&xored);
     return true;
 }

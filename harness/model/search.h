@@ -1,22 +1,26 @@
-// The search for a tile layout with few wavefronts.
+// The search for a tile's layouts with few wavefronts.
 #pragma once
 
 #include "harness/model/tile.h"
 
 typedef struct {
     TileLayout layout;
-    int64_t wavefronts; // over every step of every access
+    int64_t wavefronts;        // over every request of every access that has a rule
+    int64_t merged_wavefronts; // the same once nvcc has merged what it can
 } Candidate;
 
-enum { MAX_CANDIDATES = 4 };
+enum { MAX_CANDIDATES = 12 };
 
 typedef struct {
-    // The unswizzled tile and the best of each family that improves on it: fewest wavefronts
-    // first, then fewest extra bytes. All are one-to-one and keep wide accesses whole and aligned.
+    // The plain tile, padded only as far as alignment demands; then the best of each family that
+    // improves on it; then TMA's layouts. All are one-to-one and keep wide accesses whole and
+    // aligned.
     Candidate candidates[MAX_CANDIDATES];
     size_t count;
-    TileLayout plain; // padded only as far as alignment demands
-    int64_t ideal;    // what no layout can beat
+    int64_t ideal; // what no layout can beat without merging
+    // If the last columns are never accessed, a shorter row that beats the plain tile; else its
+    // pitch is 0.
+    Candidate trimmed;
 } Search;
 
-bool search_layouts(const Tile *tile, Search *search, Error *error);
+bool search_layouts(const Tile *tile, const Rule *rule, Search *search, Error *error);

@@ -2,108 +2,107 @@
 
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
-#include "harness/model/expression.h"
-#include "harness/model/request_input.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-bool tile_start(Tile *tile, const char *shape, int element, int steps, Error *error) {
-    *tile = (Tile){.element = element, .steps = steps, .granule = 1};
-    char *copy = copy_string(shape);
-    char *cols_text = copy;
-    char *rows_text = strsep(&cols_text, "xX");
-    int64_t rows = 0;
-    int64_t cols = 0;
-    const bool ok = (cols_text || FAIL(error, "write it as ROWSxCOLS, such as 32x32")) &&
-                    parse_size(trim(rows_text), 1, MAX_SHARED_BYTES, &rows, error) &&
-                    parse_size(trim(cols_text), 1, MAX_SHARED_BYTES, &cols, error);
-    free(copy);
-    tile->rows = (int)rows;
-    tile->cols = (int)cols;
-    if (!ok)
-        return FAIL_IN(error, "the tile '%.40s'", shape);
-    if (op_width_problem(OP_LOAD, element))
-        return FAIL(error, "an element is 1, 2, 4, 8 or 16 bytes, not %d", element);
-    return rows * cols * element <= MAX_SHARED_BYTES ||
-           FAIL(error, "the tile has %lld bytes, past the %d that a block can have on any GPU",
-                (long long)(rows * cols * element), MAX_SHARED_BYTES);
-}
-
-static bool parse_access(const Tile *tile, char *text, TileAccess *access, Error *error) {
-    char *width = strsep(&text, ":");
-    char *row = strsep(&text, ",");
-    if (!text)
-        return FAIL(error, "write it as OP[/BYTES]:ROW_EXPR,COL_EXPR, such as load:lane,i");
-    const char *op = trim(strsep(&width, "/"));
-    const Word usual = format_size(names_matrix_op(op) ? 16 : tile->element);
-    Request request;
-    if (!request_start(&request, op, width ? trim(width) : usual.text, error))
-        return false;
-    if (request.width < tile->element)
-        return FAIL(
-            error,
-            "an access of %d bytes is narrower than an element; give the tile in smaller elements",
-            request.width);
-    *access =
-        (TileAccess){request.op, request.width, copy_string(trim(row)), copy_string(trim(text))};
-    return true;
-}
-
-static bool evaluate_within(const Expression *expression, const char *what, int limit, int span,
-                            int lane, int step, int32_t *result, Error *error) {
-    Wide value = 0;
-    if (!expression_evaluate(expression, lane, step, &value, error))
-        return FAIL_IN(error, "lane %d, i=%d", lane, step);
-    *result = (int32_t)value;
-    if (value < 0 || value + span > limit)
-        error_set(error, "the access at %s %.0f %s the tile, which has %d", what, (double)value,
-                  value < 0 ? "is negative, outside" : "reaches outside", limit);
-    else if (value % span)
-        error_set(error, "%s %d is misaligned for an access of %d elements", what, (int)value,
-                  span);
-    else
-        return true;
-    expression_blame(expression, error);
-    return FAIL_IN(error, "lane %d, i=%d", lane, step);
-}
-
-static bool add_requests(Tile *tile, const TileAccess *access, Error *error) {
-    const int span = access->width / tile->element;
-    Expression row = {0};
-    Expression col = {0};
-    bool ok = expression_parse(access->row, NAMES_LANE_AND_STEP, &row, error) &&
-              expression_parse(access->col, NAMES_LANE_AND_STEP, &col, error);
-    for (int step = 0; ok && step < tile->steps; step++) {
-        TileRequest request = {access->op, access->width, 1};
-        for (int lane = 0; ok && lane < op_lanes(access->op); lane++)
-            ok = evaluate_within(&row, "row", tile->rows, 1, lane, step, &request.rows[lane],
-                                 error) &&
-                 evaluate_within(&col, "column", tile->cols, span, lane, step, &request.cols[lane],
-                                 error);
-        APPEND(tile->requests, tile->request_count, request);
+static TileRequest split_rows(Tile *tile, const Request *request) {
+    const int32_t row = tile->cols * tile->element;
+    TileRequest split = {.op = request->op, .width = request->width};
+    int32_t reach = 0;
+    for (int lane = 0; lane < LANES; lane++) {
+        const int32_t offset = request->offsets[lane];
+        split.rows[lane] = offset == INACTIVE ? INACTIVE : offset / row;
+        split.bytes[lane] = offset == INACTIVE ? 0 : offset % row;
+        reach = (int32_t)max64(reach, split.bytes[lane] + request->width);
     }
-    tile->granule = (int)max64(tile->granule, span);
-    expression_free(&row);
-    expression_free(&col);
+    tile->used_cols = (int)max64(tile->used_cols, (reach + tile->element - 1) / tile->element);
+    return split;
+}
+
+static bool add_access(Tile *tile, Access *access, Error *error) {
+    Requests requests;
+    const bool ok = block_requests(tile->block, access, ALIGNED_IN_ROW, &requests, error);
+    if (ok) {
+        TileAccess *added = &tile->accesses[tile->access_count++];
+        *added = (TileAccess){.access = access,
+                              .requests = allocate(requests.count, sizeof(TileRequest)),
+                              .merge = find_merge(tile->block, access, &requests)};
+        for (size_t i = 0; i < requests.count; i++)
+            added->requests[i] = split_rows(tile, &requests.items[i]);
+        tile->request_count = requests.count;
+        tile->granule = (int)max64(tile->granule, access->width / tile->element);
+    }
+    free(requests.items);
     return ok;
 }
 
-bool tile_add_access(Tile *tile, const char *text, Error *error) {
-    if (tile->access_count == MAX_ACCESSES)
-        return FAIL(error, "more than the limit of %d accesses", MAX_ACCESSES);
-    char *copy = copy_string(text);
-    const bool ok = parse_access(tile, copy, &tile->accesses[tile->access_count], error) &&
-                    add_requests(tile, &tile->accesses[tile->access_count++], error);
-    free(copy);
-    return ok || FAIL_IN(error, "the access '%.80s'", text);
+bool tile_create(Block *block, const Declaration *array, Tile *tile, Error *error) {
+    *tile = (Tile){.block = block,
+                   .array = array,
+                   .rows = (int)(array_bytes_from(array, 0) / row_bytes(array)),
+                   .cols = (int)(row_bytes(array) / array->type.size),
+                   .element = (int)array->type.size,
+                   .granule = 1};
+    if (array->unsized)
+        return FAIL(error, "a layout depends on the array's size; give it, as in %s[1024]",
+                    array->name);
+    if (op_width_problem(OP_LOAD, tile->element))
+        return FAIL(error,
+                    "an element is 1, 2, 4, 8 or 16 bytes, not %d; declare %s by its members, as "
+                    "in float %s[256][3]",
+                    tile->element, array->name, array->name);
+    for (size_t i = 0; i < block->access_count; i++)
+        if (block->accesses[i].array == array && !add_access(tile, &block->accesses[i], error))
+            return false;
+    return true;
 }
 
 void tile_free(Tile *tile) {
-    for (size_t i = 0; i < tile->access_count; i++) {
-        free(tile->accesses[i].row);
-        free(tile->accesses[i].col);
-    }
-    free(tile->requests);
+    for (size_t i = 0; i < tile->access_count; i++)
+        free(tile->accesses[i].requests);
     *tile = (Tile){0};
+}
+
+int32_t layout_index(const Tile *tile, const TileLayout *layout, int32_t row, int32_t col) {
+    for (uint32_t bits = (uint32_t)row; bits; bits &= bits - 1)
+        col ^= layout->masks[__builtin_ctz(bits)];
+    const int32_t within = col & (layout->panel - 1);
+    const int32_t index = layout->panel ? (col - within) * tile->rows + row * layout->panel + within
+                                        : row * layout->pitch + col;
+    const int32_t moved = index >> layout->shift & ((1 << layout->bits) - 1) << layout->base;
+    return (index ^ moved) + (index >> layout->gap_shift) * layout->gap;
+}
+
+Request layout_request(const Tile *tile, const TileLayout *layout, const TileRequest *request) {
+    const int shift = __builtin_ctz((unsigned)tile->element);
+    Request placed = {.op = request->op, .width = request->width};
+    for (int lane = 0; lane < LANES; lane++) {
+        const int32_t row = request->rows[lane];
+        const int32_t bytes = request->bytes[lane];
+        placed.offsets[lane] = row == INACTIVE
+                                   ? INACTIVE
+                                   : layout_index(tile, layout, row, bytes >> shift) << shift |
+                                         (bytes & (tile->element - 1));
+    }
+    return placed;
+}
+
+int64_t layout_elements(const Tile *tile, const TileLayout *layout) {
+    const int64_t elements = (int64_t)tile->rows * layout->pitch;
+    return elements + ((elements - 1) >> layout->gap_shift) * layout->gap;
+}
+
+int64_t layout_extra_bytes(const Tile *tile, const TileLayout *layout) {
+    return (layout_elements(tile, layout) - (int64_t)tile->rows * tile->cols) * tile->element;
+}
+
+bool layout_swizzles(const TileLayout *layout) {
+    int32_t any = layout->bits;
+    for (int bit = 0; bit < ROW_BITS; bit++)
+        any |= layout->masks[bit];
+    return any != 0;
+}
+
+bool layout_is_linear(const TileLayout *layout) {
+    return !layout_swizzles(layout) && !layout->gap && !layout->panel;
 }

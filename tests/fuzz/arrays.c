@@ -6,8 +6,13 @@
 
 static void fuzz_arrays(char *text) {
     Arrays arrays = {0};
-    while (text && arrays_add(&arrays, strsep(&text, "\n"), &error)) {
+    Macros macros = {0};
+    for (bool ok = true; ok && text;) {
+        const char *line = strsep(&text, "\n");
+        ok = *line == '#' ? macros_define(&macros, line, &error)
+                          : arrays_add(&arrays, &macros, line, &error);
     }
+    macros_free(&macros);
     arrays_add_code(&out, &arrays, 256, true);
 }
 

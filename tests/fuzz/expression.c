@@ -1,21 +1,14 @@
-#include "tests/fuzz/fuzz.h"
+#include "tests/fuzz/request.h"
 
-#include "harness/model/reasons.h"
 #include "harness/model/request_input.h"
 
 #include <string.h>
 
-static void describe(const Request *request) {
-    add_reasons(&out, request);
-    draw_in_text(&out, request, true);
-    draw_as_svg(&out, request);
-}
-
 static void fuzz_expression(char *text) {
-    Request request = {OP_LOAD, 8};
+    Request request = {.op = OP_LOAD, .width = 8};
     const char *index = strsep(&text, "\n");
     if (request_from_index(&request, index, text ? text : "1", &error))
-        describe(&request);
+        describe_request(&request);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

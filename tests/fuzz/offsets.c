@@ -1,15 +1,8 @@
-#include "tests/fuzz/fuzz.h"
+#include "tests/fuzz/request.h"
 
-#include "harness/model/reasons.h"
 #include "harness/model/request_input.h"
 
 #include <string.h>
-
-static void describe(const Request *request) {
-    add_reasons(&out, request);
-    draw_in_text(&out, request, true);
-    draw_as_svg(&out, request);
-}
 
 static void fuzz_offsets(char *text) {
     Request request;
@@ -17,7 +10,7 @@ static void fuzz_offsets(char *text) {
     const char *width = strsep(&text, ",");
     if (text && request_start(&request, op, width, &error) &&
         request_from_offsets(&request, text, &error))
-        describe(&request);
+        describe_request(&request);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -1,0 +1,58 @@
+// The options with which `explain` and `fix` are told about a block's accesses.
+#pragma once
+
+#include "harness/cli/command.h"
+#include "harness/model/block.h"
+
+// A command's own options follow these.
+enum { ARRAY, ACCESS, BLOCK, DEFINE, FOR, ARCH, RULE, BLOCK_OPTION_COUNT };
+
+#define DEFINE_OPTION                                                                              \
+    {                                                                                              \
+        .name = "--define", .alias = "-D", .value = "MACRO", .repeats = true,                      \
+        .help = "a macro, as for the compiler: T=16 or 'AT(r,c)=((r)*32+(c))'"                     \
+    }
+
+#define REGISTERS_OPTION                                                                           \
+    {                                                                                              \
+        .name = "--registers", .value = "N",                                                       \
+        .help = "the kernel's registers per thread, for the blocks per SM (default 32)"            \
+    }
+
+#define BLOCK_OPTIONS                                                                              \
+    [ARRAY] = {.name = "--array",                                                                  \
+               .value = "ARRAY",                                                                   \
+               .repeats = true,                                                                    \
+               .help = "a shared array as it is declared, such as 'float t[32][33]'"},             \
+    [ACCESS] = {.name = "--access",                                                                \
+                .value = "ACCESS",                                                                 \
+                .repeats = true,                                                                   \
+                .help = "OP[/BYTES]:NAME[EXPR]...[ if EXPR], such as 'load:t[threadIdx.x][k]'"},   \
+    [BLOCK] = {.name = "--block",                                                                  \
+               .value = "X[xY[xZ]]",                                                               \
+               .help = "the block's shape (default 32, one warp)"},                                \
+    [DEFINE] = DEFINE_OPTION,                                                                      \
+    [FOR] = {.name = "--for",                                                                      \
+             .value = "NAME=VALUES",                                                               \
+             .repeats = true,                                                                      \
+             .help = "a loop around the accesses, such as k=0..31, j=0..24+8 or 's=1..128*2'"},    \
+    [ARCH] = {.name = "--arch",                                                                    \
+              .value = "sm_NN",                                                                    \
+              .help = "use this architecture's bank rule (default sm_90)"},                        \
+    [RULE] = {.name = "--rule", .value = "DIR", .help = "use the bank rule that this run shows"}
+
+bool option_rule(const Arguments *arguments, Rule *rule, Error *error);
+bool option_macros(const Arguments *arguments, int option, Macros *macros, Error *error);
+// All but the accesses, which may be given in another form.
+bool option_block(const Arguments *arguments, Block *block, Error *error);
+bool option_accesses(const Arguments *arguments, const Rule *rule, Block *block,
+                     bool (*add)(Block *block, const char *text, Error *error), Error *error);
+
+// Fails if any option from `first` to `last` is given together with `other`.
+bool refuse_options(const Arguments *arguments, int first, int last, int other, Error *error);
+// Fails if the rule's architecture does not have the operation.
+bool check_op_exists(const Rule *rule, Op op, Error *error);
+// Says each line on stderr, and frees them.
+void say_lines(Text *lines);
+// Writes and frees the image.
+ExitStatus write_image(const char *path, Text *image, Error *error);

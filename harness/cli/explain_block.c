@@ -1,0 +1,234 @@
+#include "harness/cli/explain.h"
+
+#include "harness/base/encoding.h"
+#include "harness/model/reasons.h"
+#include "harness/model/request_output.h"
+#include "harness/model/requests.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const Access *access;
+    Totals totals;
+    Request worst;
+    int64_t by_warp[MAX_BLOCK_THREADS / LANES]; // wavefronts
+    Merge merge;
+    int64_t merged_wavefronts;
+} Answer;
+
+// What makes a retry loop slow is lanes on one address.
+static size_t most_contended(const Requests *requests) {
+    size_t worst = 0;
+    int most = 0;
+    for (size_t place = 0; place < requests->count && most < LANES; place++) {
+        const int sharers = most_sharers(&requests->items[place]);
+        worst = sharers > most ? place : worst;
+        most = sharers > most ? sharers : most;
+    }
+    return worst;
+}
+
+static Answer add_up(const Block *block, const Rule *rule, const Access *access,
+                     const Requests *requests) {
+    const size_t iterations = block_iterations(block);
+    Answer answer = {.access = access,
+                     .totals = total_cost(rule, requests->items, requests->count),
+                     .merge = find_merge(block, access, requests)};
+    if (access_retries(access, NULL))
+        answer.totals.worst = most_contended(requests);
+    answer.worst = requests->items[answer.totals.worst];
+    for (size_t warp = 0; warp < block_warps(block); warp++)
+        answer.by_warp[warp] =
+            total_cost(rule, requests->items + warp * iterations, iterations).wavefronts;
+    answer.merge = merge_at_pitch(answer.merge, access, row_bytes(access->array));
+    for (size_t place = 0; answer.merge.factor > 1 && place < requests->count; place++) {
+        Request request = requests->items[place];
+        if (merge_request(block, answer.merge, place, &request))
+            answer.merged_wavefronts += predict_cost(rule, &request).wavefronts;
+    }
+    return answer;
+}
+
+// Why the access has no prediction, a sentence per line.
+static void add_lack_of_rule(Text *out, const Rule *rule, const Answer *answer) {
+    RetryType type = RETRY_FLOAT;
+    if (!access_retries(answer->access, &type)) {
+        add_cost_reasons(out, rule, &answer->worst);
+        return;
+    }
+    if (answer->access->type.components > 1)
+        text_add(out,
+                 "An atomic add on a %s is a retry loop that has not been measured; a float "
+                 "has the same width.\n",
+                 answer->access->type.name);
+    add_retry_reasons(out, type, &answer->worst);
+}
+
+static void add_remark_cells(Table *table, const Block *block, const Rule *rule,
+                             const Answer *answer) {
+    Text text = {0};
+    if (answer->totals.requests)
+        add_request_name(&text, block, answer->totals.worst);
+    table_add(table, "%s", text_string(&text));
+    text_clear(&text);
+    if (answer->totals.requests && !access_has_rule(answer->access))
+        add_lack_of_rule(&text, rule, answer);
+    for (size_t i = 0; i < text.length; i++)
+        text.bytes[i] = text.bytes[i] == '\n' ? (char)' ' : text.bytes[i];
+    table_add(table, "%s", text.length ? trim(text.bytes) : "");
+    text_free(&text);
+}
+
+static void print_answers(const Block *block, const Rule *rule, const Answer *answers,
+                          Format format) {
+    // A terminal gets the worst request and the note in sentences instead.
+    const bool remarks = format != FORMAT_TABLE;
+    Table table = table_create("access,op,#width,#requests,#wavefronts_total,#ideal_total,"
+                               "#wavefronts_predicted,#cycles_total");
+    if (remarks) {
+        table_add_column(&table, "worst_request", false);
+        table_add_column(&table, "note", false);
+    }
+    for (const Answer *answer = answers; answer < answers + block->access_count; answer++) {
+        table_add(&table, "%s", answer->access->text);
+        table_add(&table, "%s", op_names[answer->access->op]);
+        table_add_number(&table, answer->access->width);
+        table_add(&table, "%" PRId64, answer->totals.requests);
+        if (access_has_rule(answer->access)) {
+            table_add(&table, "%" PRId64, answer->totals.wavefronts);
+            table_add(&table, "%" PRId64, answer->totals.ideal);
+            table_add_number(&table, predict_cost(rule, &answer->worst).wavefronts);
+            table_add(&table, "%" PRId64, answer->totals.cycles);
+        } else {
+            table_add_blanks(&table, 4);
+        }
+        if (remarks)
+            add_remark_cells(&table, block, rule, answer);
+    }
+    print_table(&table, format);
+}
+
+static void add_setting(Text *out, const Block *block) {
+    text_add(out, "\nPredicted for ");
+    for (size_t i = 0; i < block->array_count; i++) {
+        add_declaration(out, &block->arrays[i]);
+        text_add(out, ", ");
+    }
+    text_add(out, "in a block of %dx%dx%d threads (%zu warp%s)", block->x, block->y, block->z,
+             block_warps(block), block_warps(block) == 1 ? "" : "s");
+    for (const Loop *loop = block->loops; loop < block->loops + block->loop_count; loop++)
+        if (loop->count == 1)
+            text_add(out, ", with %s=%" PRId64, loop->name, loop->values[0]);
+        else
+            text_add(out, ", over %zu values of %s from %" PRId64 " to %" PRId64, loop->count,
+                     loop->name, loop->values[0], loop->values[loop->count - 1]);
+    text_add(out, ".\n");
+}
+
+static void add_warps(Text *out, const Block *block, const Answer *answer) {
+    const size_t warps = block_warps(block);
+    bool same = true;
+    for (size_t warp = 1; warp < warps; warp++)
+        same &= answer->by_warp[warp] == answer->by_warp[0];
+    if (same && warps > 1)
+        text_add(out, "Wavefronts: %" PRId64 " in each of %zu warps.\n", answer->by_warp[0], warps);
+    for (size_t warp = 0; !same && warp < warps; warp++)
+        text_add(out, "%s%" PRId64 "%s",
+                 warp ? ", " : "Wavefronts by warp: ", answer->by_warp[warp],
+                 warp + 1 == warps ? ".\n" : "");
+}
+
+static void add_prediction(Text *out, const Block *block, const Rule *rule, const Answer *answer) {
+    const Cost cost = predict_cost(rule, &answer->worst);
+    add_warps(out, block, answer);
+    if (answer->merge.factor > 1)
+        text_add(out,
+                 "If the loop over %s is unrolled, nvcc can merge each %d of these into one of %d "
+                 "bytes; those take %" PRId64 " wavefronts in all.\n",
+                 block->loops[answer->merge.loop].name, answer->merge.factor,
+                 answer->merge.factor * answer->access->width, answer->merged_wavefronts);
+    text_add(out, "The worst request is ");
+    add_request_name(out, block, answer->totals.worst);
+    text_add(out, ": %d wavefront%s (ideal %d), %d cycle%s with the pipe full.\n", cost.wavefronts,
+             cost.wavefronts == 1 ? "" : "s", cost.wavefronts - cost.conflicts, cost.cycles,
+             cost.cycles == 1 ? "" : "s");
+    add_request_story(out, rule, &answer->worst);
+}
+
+static void add_story(Text *out, const Block *block, const Rule *rule, const Answer *answer) {
+    const Access *access = answer->access;
+    text_add(out, "\n");
+    text_add_printable(out, access->text);
+    if (!strstr(access->text, access->source.bytes)) {
+        text_add(out, "\nWith its macros expanded: ");
+        text_add_printable(out, access->source.bytes);
+    }
+    text_add(out, "\n");
+    if (!answer->totals.requests) {
+        text_add(out, "No thread passes its guard.\n");
+    } else if (access_has_rule(access)) {
+        add_prediction(out, block, rule, answer);
+    } else {
+        add_lack_of_rule(out, rule, answer);
+        if (access_retries(access, NULL)) {
+            text_add(out, "The request with the most lanes on one address is ");
+            add_request_name(out, block, answer->totals.worst);
+            text_add(out, ".\n");
+        }
+    }
+}
+
+static void print_stories(const Block *block, const Rule *rule, const Answer *answers) {
+    const Answer *end = answers + block->access_count;
+    const char *start = "\nTo measure the worst requests:\n\n    smembench run";
+    Text out = {0};
+    add_setting(&out, block);
+    add_rule_note(&out, rule);
+    for (const Answer *answer = answers; answer < end; answer++)
+        add_story(&out, block, rule, answer);
+    for (const Answer *answer = answers; answer < end; answer++)
+        if (answer->totals.requests && !access_retries(answer->access, NULL)) {
+            text_add(&out, "%s \\\n      ", start);
+            add_pattern_selection(&out, &answer->worst);
+            start = "";
+        }
+    text_add(&out, "%s", *start ? "" : "\n");
+    print_text(&out);
+}
+
+// The one with the most conflicts, or NULL if none has a rule.
+static const Request *worst_of_all(const Block *block, const Rule *rule, const Answer *answers) {
+    const Request *worst = NULL;
+    for (const Answer *answer = answers; answer < answers + block->access_count; answer++)
+        if (answer->totals.requests && access_has_rule(answer->access) &&
+            (!worst ||
+             predict_cost(rule, &answer->worst).conflicts > predict_cost(rule, worst).conflicts))
+            worst = &answer->worst;
+    return worst;
+}
+
+ExitStatus explain_block(const Arguments *arguments, const Rule *rule, Format format,
+                         const char *svg, Error *error) {
+    Block *block = block_create();
+    Answer answers[MAX_ACCESSES] = {0};
+    bool ok = option_required(arguments, ARRAY, error) && option_block(arguments, block, error) &&
+              option_accesses(arguments, rule, block, block_add_access, error);
+    for (size_t i = 0; ok && i < block->access_count; i++) {
+        Requests requests;
+        ok = block_requests(block, &block->accesses[i], ALIGNED_IN_ARRAY, &requests, error);
+        if (ok)
+            answers[i] = add_up(block, rule, &block->accesses[i], &requests);
+        free(requests.items);
+    }
+    ExitStatus status = ok ? EXIT_DONE : EXIT_USAGE;
+    if (ok)
+        print_answers(block, rule, answers, format);
+    if (ok && format == FORMAT_TABLE)
+        print_stories(block, rule, answers);
+    if (ok && svg)
+        status = draw_request(svg, rule, worst_of_all(block, rule, answers), error);
+    block_free(block);
+    return status;
+}

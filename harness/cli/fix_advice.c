@@ -1,0 +1,175 @@
+#include "harness/cli/fix.h"
+
+#include <inttypes.h>
+
+static void add_name(Text *out, const Fix *fix, const char *before, const Choice *choice,
+                     const char *after) {
+    text_add(out, "%s", before);
+    layout_add_name(out, &fix->tile, &choice->layout);
+    text_add(out, "%s", after);
+}
+
+static const char *plural(int64_t count, const char *ending) {
+    return count == 1 ? "" : ending;
+}
+
+static void add_code(Text *out, const Tile *tile, const Choice *choice) {
+    const TileLayout *layout = &choice->layout;
+    const Declaration *array = tile->array;
+    // TMA's pattern follows the address, and repeats after 8 rows.
+    const int64_t alignment = layout->tma_bytes ? 8 * layout->tma_bytes : 16;
+    text_add(out, "\n    __shared__ __align__(%" PRId64 ") ",
+             alignment > array->alignment ? alignment : array->alignment);
+    add_element_type(out, array);
+    text_add(out, " %s", array->name);
+    if (layout_is_linear(layout)) {
+        for (int i = 0; i + 1 < array->rank; i++)
+            text_add(out, "[%" PRId64 "]", array->extents[i]);
+        text_add(out, "[%d];\n", layout->pitch);
+    } else {
+        text_add(out, "[%" PRId64 "];\n    __device__ inline int %s_index(%sint col) { return ",
+                 layout_elements(tile, layout), array->name, tile->rows > 1 ? "int row, " : "");
+        layout_add_expression(out, tile, layout);
+        text_add(out, "; }\n");
+    }
+    if (!layout_is_linear(layout) && array->rank > 2)
+        text_add(out, "    // row counts through all the dimensions but the last.\n");
+    if (layout->bits && !layout->panel)
+        text_add(out,
+                 "    // In CuTe: composition(Swizzle<%d,%d,%d>{}, Layout<Shape<Int<%d>,Int<%d>>, "
+                 "Stride<Int<%d>,Int<1>>>{})\n",
+                 layout->bits, layout->base, layout->shift, tile->rows, tile->cols, layout->pitch);
+    if (choice->block_bytes > DEFAULT_SHARED_BYTES)
+        text_add(out, "    // At over 48 KiB it must be dynamic, with opt-in; 'smembench layout' "
+                      "prints that code.\n");
+}
+
+static void add_option(Text *out, const Fix *fix, const char *title, const Choice *choice) {
+    add_name(out, fix, title, choice, "");
+    text_add(out,
+             ": %" PRId64 " wavefronts, %" PRId64 " extra bytes, %d block%s per SM, %d operation%s "
+             "per index, %d address%s per thread.\n",
+             choice->wavefronts, choice->extra_bytes, choice->blocks, plural(choice->blocks, "s"),
+             choice->operations, plural(choice->operations, "s"), choice->addresses,
+             plural(choice->addresses, "es"));
+    add_code(out, &fix->tile, choice);
+}
+
+// Why the best was preferred to its nearest rival.
+static void add_reason(Text *out, const Fix *fix) {
+    const Ranking *ranking = &fix->ranking;
+    const Choice *best = ranking->best;
+    const Choice *other = best == ranking->padded ? ranking->swizzled : ranking->padded;
+    const char *reason = NULL;
+    if (best != ranking->choices) {
+        other = ranking->choices;
+        reason = " takes a few more wavefronts, but needs far fewer addresses than ";
+    } else if (!other || best == ranking->plain) {
+        return;
+    } else if (best->wavefronts < other->wavefronts) {
+        reason = " takes fewer wavefronts than ";
+    } else if (best->blocks > other->blocks) {
+        reason = " leaves room for more blocks per SM than ";
+    } else if (best->addresses < other->addresses || best->operations < other->operations) {
+        reason = best->blocks < other->blocks
+                     ? " costs blocks per SM, but needs less index arithmetic than "
+                     : " costs no block per SM, and needs less index arithmetic than ";
+    } else {
+        return;
+    }
+    add_name(out, fix, "", best, reason);
+    add_name(out, fix, "", other, ".\n");
+}
+
+static void add_trimming(Text *out, const Fix *fix) {
+    const Candidate *trimmed = &fix->search.trimmed;
+    if (trimmed->layout.pitch && trimmed->wavefronts <= fix->ranking.best->wavefronts)
+        text_add(out,
+                 "no access goes past column %d. If the rest is only padding, take rows of %d: "
+                 "%" PRId64 " wavefronts, in fewer bytes.\nIf it holds data, ",
+                 fix->tile.used_cols - 1, trimmed->layout.pitch, trimmed->wavefronts);
+}
+
+static void add_verdict(Text *out, const Fix *fix) {
+    const Ranking *ranking = &fix->ranking;
+    const Choice *best = ranking->best;
+    text_add(out, "\n");
+    add_declaration(out, fix->tile.array);
+    text_add(out, ": ");
+    add_trimming(out, fix);
+    if (ranking->merging) {
+        const TileAccess *access = fix->tile.accesses;
+        while (access->merge.factor == 1)
+            access++;
+        add_name(out, fix, "take ", ranking->merging, "");
+        text_add(out,
+                 " if the loop over %s is unrolled, as one with constant bounds usually is.\n"
+                 "Otherwise ",
+                 fix->tile.block->loops[access->merge.loop].name);
+    }
+    if (best == ranking->plain && !best->extra_bytes)
+        text_add(out, "keep it as it is.");
+    else
+        add_name(out, fix, "take ", best, ".");
+    if (ranking->choices[0].wavefronts > fix->search.ideal)
+        text_add(out,
+                 " No layout that was tried reaches the ideal of %" PRId64
+                 " wavefronts; this takes %" PRId64 ".",
+                 fix->search.ideal, best->wavefronts);
+    text_add(out, "%s\n",
+             best->wavefronts == fix->search.ideal ? " This layout reaches the ideal." : "");
+    add_reason(out, fix);
+    if (!best->blocks)
+        text_add(out, "A block of this size does not fit on this architecture.\n");
+}
+
+static void add_merging(Text *out, const Fix *fix) {
+    const Choice *merging = fix->ranking.merging;
+    add_name(out, fix, "\nWith ", merging, "");
+    text_add(out,
+             " the rows stay aligned, so nvcc merges neighbouring accesses into wide ones: %" PRId64
+             " wavefronts against %" PRId64 ".\n",
+             merging->merged_wavefronts, fix->ranking.best->merged_wavefronts);
+    add_code(out, &fix->tile, merging);
+}
+
+static void add_tma(Text *out, const Fix *fix) {
+    const Choice *choice = fix->ranking.choices;
+    const Choice *end = choice + fix->ranking.count;
+    while (choice < end && !choice->layout.tma_bytes)
+        choice++;
+    if (choice == end || choice->wavefronts >= fix->ranking.plain->wavefronts)
+        return;
+    const TileLayout *layout = &choice->layout;
+    text_add(out,
+             "\nIf TMA fills the tile, its best is the %d-byte mode (CU_TENSOR_MAP_SWIZZLE_%dB, or "
+             "Swizzle<%d,4,3> on bytes): %" PRId64 " wavefronts.\n"
+             "Copy boxes that are %d elements wide, and align the tile to %d bytes.\n",
+             layout->tma_bytes, layout->tma_bytes, layout->bits, choice->wavefronts,
+             layout->tma_bytes / fix->tile.element, 8 * layout->tma_bytes);
+}
+
+void add_fix_advice(Text *out, const Fix *fix) {
+    const Ranking *ranking = &fix->ranking;
+    const Choice *best = ranking->best;
+    const bool conflicts = ranking->plain->wavefronts > fix->search.ideal;
+    add_verdict(out, fix);
+    if (best != ranking->padded && best != ranking->swizzled && best->extra_bytes)
+        add_option(out, fix, "\nThe best is ", best);
+    if (ranking->merging)
+        add_merging(out, fix);
+    if (ranking->padded)
+        add_option(out, fix, "\nThe best padding is ", ranking->padded);
+    else if (conflicts)
+        text_add(out, "\nNo padding that was tried saves a wavefront.\n");
+    if (ranking->swizzled)
+        add_option(out, fix, "\nThe best free layout is ", ranking->swizzled);
+    else if (conflicts)
+        text_add(out, "\nNo free layout that was tried saves a wavefront.\n");
+    if (ranking->padded && ranking->swizzled)
+        text_add(out,
+                 "\nTake the padding when its bytes cost no block per SM: a swizzle's addresses "
+                 "take registers, and nvcc\ndoes not merge loads through it. Take the free "
+                 "layout when bytes are short, or when TMA or wgmma uses the tile.\n");
+    add_tma(out, fix);
+}

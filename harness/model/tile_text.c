@@ -1,0 +1,102 @@
+// A layout's name, and its index as C.
+#include "harness/model/tile.h"
+
+#include "harness/base/number.h"
+
+void layout_add_name(Text *out, const Tile *tile, const TileLayout *layout) {
+    Text name = {0};
+    if (layout->pitch > tile->cols)
+        text_add(&name, "pad %d%s", layout->pitch - tile->cols,
+                 layout_is_linear(layout) ? "" : " + ");
+    if (layout->tma_bytes)
+        text_add(&name, "TMA %dB", layout->tma_bytes);
+    else if (layout->bits)
+        text_add(&name, "Swizzle<%d,%d,%d>", layout->bits, layout->base, layout->shift);
+    else if (layout->gap)
+        text_add(&name, "pad %d per %d", layout->gap, 1 << layout->gap_shift);
+    else if (layout_swizzles(layout))
+        text_add(&name, "xor");
+    text_add(out, "%s", name.length ? name.bytes : "plain");
+    text_free(&name);
+}
+
+// One term for each distance that bits travel.
+static void add_xor_terms(Text *out, const int32_t *masks) {
+    for (int distance = -ROW_BITS; distance < ROW_BITS; distance++) {
+        int32_t targets = 0;
+        for (int bit = distance > 0 ? distance : 0; bit < ROW_BITS && bit - distance < ROW_BITS;
+             bit++)
+            targets |= masks[bit] & 1 << (bit - distance);
+        if (targets && distance == 0)
+            text_add(out, " ^ (row & %d)", targets);
+        else if (targets)
+            text_add(out, " ^ ((row %s %d) & %d)", distance > 0 ? ">>" : "<<",
+                     distance > 0 ? distance : -distance, targets);
+    }
+}
+
+// A swizzle that takes row bits into column bits reads better as just that.
+static TileLayout with_masks(const Tile *tile, TileLayout layout) {
+    const int width = layout.panel ? layout.panel : layout.pitch;
+    const int col_bits = __builtin_ctz((unsigned)width);
+    if (tile->rows > 1 && is_power_of_two(width) && layout.base + layout.shift >= col_bits &&
+        layout.base + layout.bits <= col_bits)
+        for (; layout.bits; layout.bits--, layout.base++)
+            layout.masks[layout.base + layout.shift - col_bits] = 1 << layout.base;
+    return layout;
+}
+
+// The index before CuTe's swizzle and the gaps.
+static void add_offset(Text *out, const Tile *tile, const TileLayout *layout) {
+    Text terms = {0};
+    add_xor_terms(&terms, layout->masks);
+    if (layout->panel)
+        text_add(out, "(col >> %d) * %d + row * %d + ((col & %d)%s)",
+                 __builtin_ctz((unsigned)layout->panel), tile->rows * layout->panel, layout->panel,
+                 layout->panel - 1, text_string(&terms));
+    else if (terms.length)
+        text_add(out, "row * %d + (col%s)", layout->pitch, terms.bytes);
+    else if (tile->rows > 1)
+        text_add(out, "row * %d + col", layout->pitch);
+    else
+        text_add(out, "col");
+    text_free(&terms);
+}
+
+// What is done to an offset, which is a name or is in parentheses.
+static void add_last_step(Text *out, const TileLayout *layout, const char *offset) {
+    if (layout->bits)
+        text_add(out, "%s ^ ((%s >> %d) & %d)", offset, offset, layout->shift,
+                 ((1 << layout->bits) - 1) << layout->base);
+    if (layout->gap)
+        text_add(out, "%s + (%s >> %d)", offset, offset, layout->gap_shift);
+    if (layout->gap > 1)
+        text_add(out, " * %d", layout->gap);
+}
+
+void layout_add_expression(Text *out, const Tile *tile, const TileLayout *layout) {
+    const TileLayout shown = with_masks(tile, *layout);
+    if (!shown.bits && !shown.gap) {
+        add_offset(out, tile, &shown);
+        return;
+    }
+    Text offset = {0};
+    text_add(&offset, "%s", tile->rows > 1 ? "(" : "");
+    add_offset(&offset, tile, &shown);
+    text_add(&offset, "%s", tile->rows > 1 ? ")" : "");
+    add_last_step(out, &shown, offset.bytes);
+    text_free(&offset);
+}
+
+int layout_operations(const Tile *tile, const TileLayout *layout) {
+    const TileLayout shown = with_masks(tile, *layout);
+    Text text = {0};
+    add_offset(&text, tile, &shown);
+    text_add(&text, ", ");
+    add_last_step(&text, &shown, "offset");
+    int operations = 0;
+    for (Token token = first_token(text.bytes); token.length; token = token_after(token))
+        operations += token_among(token, "+|*|^|&|<<|>>");
+    text_free(&text);
+    return operations;
+}

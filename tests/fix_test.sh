@@ -1,0 +1,105 @@
+#!/usr/bin/env bash
+# fix: the layouts that it finds, and which it recommends.
+set -u
+# shellcheck source=tests/helpers.sh
+source "$(dirname "$0")/helpers.sh"
+program=$1
+
+fix() { expect 0 "$program" fix "$@"; }
+best() { sed -n 2p out; }
+
+product=(--array 'float t[32][32]' --block 32x32 --for k=0..31
+    --access 'store:t[threadIdx.y][threadIdx.x] if k==0' --access 'load:t[threadIdx.x][k]')
+matrices=(--tile 64x64 --element 2 --steps 16 --access 'store/16:4*i+lane/8,lane%8*8'
+    --access 'ldmatrix.x4:i/4*16+lane%16,i%4*16+lane/16*8')
+
+test_padding_comes_first_when_it_costs_no_block() {
+    fix --tile 32x32 --element 4 --steps 32 --access store:i,lane --access load:lane,i --format csv
+    [[ $(best) == 'pad 1,row * 33 + col,128,64,64,'* ]]
+    contains out '"Swizzle<5,0,5>",row * 32 + (col ^ (row & 31)),0,64,64,'
+    fix "${product[@]}"
+    contains out 'take pad 1.'
+    contains out 'The best padding is pad 1: 1056 wavefronts, 128 extra bytes, 2 blocks per SM, 2 operations per index, 1 address per'
+    contains out 'The best free layout is Swizzle<5,0,5>: 1056 wavefronts, 0 extra bytes, 2 blocks per SM, 4 operations per index, 32 addresses'
+    contains out 'float t[32][33];'
+}
+
+test_a_swizzle_comes_first_when_padding_costs_blocks() {
+    fix --array 'half t[256][64]' --block 128 --for k=0..3 --access 'ldmatrix.x4:t[warp*16+lane%16][k*16+lane/16*8]' \
+        --arch sm_86 --format csv
+    [[ $(best) == '"Swizzle<3,3,3>",row * 64 + (col ^ ((row << 3) & 56)),0,64,64,64,3,'* ]]
+    contains out 'pad 8,row * 72 + col,4096,64,64,64,2,'
+    lacks out TMA
+}
+
+test_a_few_wavefronts_are_not_worth_many_addresses() {
+    fix "${product[@]}" --access 'store:t[lane/8][lane] if k==0'
+    contains out 'needs far fewer addresses than Swizzle'
+}
+
+test_loads_that_merge_get_a_padding_that_keeps_them_aligned() {
+    fix "${product[@]}" --access 'load:t[threadIdx.y][k]' --format csv
+    contains out 'pad 1,row * 33 + col,128,2080,2080,2080,2,2,1,unless unrolled'
+    contains out 'pad 2,row * 34 + col,256,3104,2080,1568,2,2,1,if unrolled'
+}
+
+test_tma_modes_have_their_names() {
+    fix "${matrices[@]}"
+    contains out 'CU_TENSOR_MAP_SWIZZLE_128B, or Swizzle<3,4,3> on bytes'
+    sed -n '/^    smembench run/,$p' out | sed "1s|smembench run|'$program' run --dry-run|" >measure.sh
+    expect 0 bash measure.sh
+    contains out '# 4 points'
+    fix "${matrices[@]}" --format csv
+    contains out 'TMA 128B,row * 64 + (col ^ ((row << 3) & 56)),0,128,128'
+    contains out 'TMA 64B,(col >> 5) * 2048 + row * 32 + ((col & 31) ^ ((row << 2) & 24)),0,192,128'
+    contains out 'TMA 32B,'
+}
+
+test_arrays_of_any_rank() {
+    fix --array 'float d[256]' --block 256 --for 's=1..128*2' --access 'load:d[2*s*tid] if 2*s*tid<256' --format csv
+    [[ $(best) == 'pad 1 per 32,col + (col >> 5),28,12,12,'* ]]
+    fix --array 'float a[2][32][32], b[32]' --access 'load:a[1][lane][0]' --access 'load:b[lane]'
+    contains out 'float a[2][32][33];'
+    contains out 'float b[32]: keep it as it is'
+    fix --array 'float t[16][17]' --block 16x16 --access 'load:t[threadIdx.y][threadIdx.x]'
+    contains out 'take rows of 16: 8 wavefronts'
+    fix --array 'float t[32][33]' --access 'load/16:t[lane][0]' --format csv
+    [[ $(best) == 'pad 3,row * 36 + col,384,4,4,'* ]]
+}
+
+test_fix_goes_beyond_cute_and_admits_defeat() {
+    fix --tile 128x128 --element 4 --steps 128 --access load:lane,i --access 'load:4*lane,i' --format csv
+    grep -q '^xor,.*,0,256,256,' out
+    fix --tile 1x1024 --element 4 --steps 64 --access 'load:0,(lane*2654435761u*(2*i+1)>>9)%1024'
+    contains out 'No layout that was tried reaches the ideal'
+    refuses 'lane 16, i=0: the access at row 16 reaches outside' "$program" fix --tile 16x16 --element 4 --access load:lane,0
+    refuses 'misaligned' "$program" fix --tile 32x32 --element 4 --access load/16:lane,1
+    refuses "depends on the array's size" "$program" fix --array 'extern __shared__ int s[]' --access 'load:s[tid]'
+}
+
+test_what_has_no_rule_is_left_out_but_kept_whole() {
+    fix --array 'float t[32][32]' --access 'cp.async.cg:t[lane/8][lane%8*4]' --access 'load:t[lane][0]' --format csv
+    contains err 'The cp.async.cg on t is not in the wavefronts'
+    contains out 'pad 4,row * 36 + col,512,4,1,'
+    refuses 'nothing to rank' "$program" fix --array 'float t[32][32]' --access 'add:t[lane][0]'
+    fix --tile 32x32 --element 4 --access add:lane,0 --format csv
+    [[ $(best) == 'pad 1,row * 33 + col,128,1,1,'* ]]
+}
+
+test_operations_are_read_in_any_case() {
+    fix --tile 16x64 --element 2 --access 'ldmatrix.x4:lane%16,lane/16*8'
+    mv out lower
+    fix --tile 16x64 --element 2 --access 'LDMATRIX.X4:min(lane%16,99),lane/16*8'
+    cmp lower out
+}
+
+test_the_picture_has_every_element_before_and_after() {
+    fix "${matrices[@]}" --svg tile.svg
+    xmllint --noout tile.svg
+    contains tile.svg 'After: Swizzle&lt;3,3,3>'
+    equal "$(grep -c 'dy="11"' tile.svg)" $((2 * 64 * 64))
+    # Row 1 starts in bank 0 before, and in bank 4 after.
+    equal "$(sed -n 's|.*<text x="0" y="16" dx="8" dy="11">\(.*\)</text>|\1|p' tile.svg | xargs)" '0 4'
+}
+
+run_tests

@@ -1,0 +1,56 @@
+// A line per option: D for a macro, B the block, A arrays, F a loop, and any other for an access.
+#include "tests/fuzz/request.h"
+
+#include "harness/model/requests.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// More than this many requests would only slow the fuzzer down.
+enum { MOST_REQUESTS = 256 };
+
+static bool add_line(Block *block, const char *line) {
+    // The commands give a block its accesses last.
+    if (!*line || (block->access_count && strchr("BF", *line)))
+        return true;
+    switch (*line) {
+    case 'D':
+        return macros_define(&block->macros, line + 1, &error);
+    case 'B':
+        return block_set_shape(block, line + 1, &error);
+    case 'A':
+        return block_add_arrays(block, line + 1, &error);
+    case 'F':
+        return block_add_loop(block, line + 1, &error);
+    default:
+        return block_add_access(block, line, &error);
+    }
+}
+
+static void walk_access(Block *block, Access *access) {
+    const Rule rule = rule_for_arch(DEFAULT_RULE_ARCH);
+    Requests requests;
+    if (block_requests(block, access, ALIGNED_IN_ARRAY, &requests, &error)) {
+        const Totals totals = total_cost(&rule, requests.items, requests.count);
+        find_merge(block, access, &requests);
+        add_request_name(&out, block, totals.worst);
+        if (totals.requests && access_has_rule(access))
+            describe_request(&requests.items[totals.worst]);
+    }
+    free(requests.items);
+}
+
+static void fuzz_block(char *text) {
+    Block *block = block_create();
+    bool ok = true;
+    while (ok && text)
+        ok = add_line(block, strsep(&text, "\n"));
+    ok = ok && block_warps(block) * block_iterations(block) <= MOST_REQUESTS;
+    for (size_t i = 0; ok && i < block->access_count; i++)
+        walk_access(block, &block->accesses[i]);
+    block_free(block);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    return fuzz_text(data, size, fuzz_block);
+}
