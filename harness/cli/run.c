@@ -3,6 +3,7 @@
 #include "harness/base/file.h"
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
+#include "harness/kernel/user_kernel.h"
 #include "harness/report/summary.h"
 #include "harness/sweep/child.h"
 #include "harness/sweep/recording.h"
@@ -16,6 +17,7 @@
 enum {
     PRESET,
     SWEEP,
+    KERNEL,
     OUTPUT,
     DEVICE,
     COUNTERS,
@@ -30,11 +32,15 @@ enum {
     TIMEOUT
 };
 static const Option options[] = {
-    [PRESET] = {"--preset", "NAME", "quick (the default) or full: the values of unnamed axes"},
-    [SWEEP] = {"--sweep", "FILE", "a file with one BENCH AXIS=VALUES... a line", .repeats = true},
+    [PRESET] = {"--preset", "NAME",
+                "the values of axes that are not named: quick (the default) or full"},
+    [SWEEP] = {"--sweep", "FILE", "a file with one BENCH AXIS=VALUES... per line", .repeats = true},
+    [KERNEL] = {"--kernel", "FILE.cu",
+                "measure your own kernel, as the comments in its file describe it"},
     [OUTPUT] = {"--output", "DIR", "the result folder (default runs/DATE-TIME)", "-o"},
     [DEVICE] = {"--device", "N|all", "the GPU (default 0), or each in turn into DIR/gpuN"},
-    [COUNTERS] = {"--counters", "MODE", "auto (the default), off or require"},
+    [COUNTERS] = {"--counters", "MODE",
+                  "whether to read hardware counters: auto (the default), off or require"},
     [METRIC] = {"--metric", "NAME", "a CUPTI metric to add as a column", .repeats = true},
     [SEED] = {"--seed", "N", "the seed of all generated input (default 1)"},
     [RAW] = {"--raw", NULL, "also keep every sample, in BENCH.samples.csv"},
@@ -115,8 +121,23 @@ static bool take_shard(const char *text, Sweep *sweep, RunSettings *settings, Er
     return true;
 }
 
-static bool read_sweep(const Arguments *arguments, Sweep *sweep, RunSettings *settings,
-                       Error *error) {
+// With --kernel, the first AXIS=VALUES are the kernel's, and it is all that runs by default.
+static bool add_words(const Arguments *arguments, const Benchmark *kernel, Sweep *sweep,
+                      Error *error) {
+    const Strings *given = &arguments->words;
+    Strings words = {0};
+    if (kernel &&
+        (given->count ? strchr(given->items[0], '=') != NULL : !arguments->values[SWEEP].count))
+        APPEND(words.items, words.count, kernel->name);
+    for (size_t i = 0; i < given->count; i++)
+        APPEND(words.items, words.count, given->items[i]);
+    const bool ok = sweep_add_words(sweep, words.items, words.count, error);
+    free(words.items);
+    return ok;
+}
+
+static bool read_sweep(const Arguments *arguments, const Benchmark *kernel, Sweep *sweep,
+                       RunSettings *settings, Error *error) {
     const Strings *files = &arguments->values[SWEEP];
     const char *shard = option_text(arguments, SHARD);
     int preset = PRESET_QUICK;
@@ -126,7 +147,7 @@ static bool read_sweep(const Arguments *arguments, Sweep *sweep, RunSettings *se
         return false;
     sweep->preset = (Preset)preset;
     sweep->seed = (uint64_t)seed;
-    bool ok = sweep_add_words(sweep, arguments->words.items, arguments->words.count, error);
+    bool ok = add_words(arguments, kernel, sweep, error);
     for (size_t i = 0; ok && i < files->count; i++)
         ok = sweep_add_file(sweep, files->items[i], error);
     return ok && (sweep->count || sweep_add_preset(sweep, error)) &&
@@ -220,25 +241,43 @@ static ExitStatus measure(const Arguments *arguments, const Sweep *sweep, RunSet
     return status;
 }
 
+static const Benchmark **extend_catalog(Catalog catalog, const Benchmark *extra) {
+    const Benchmark **extended = NULL;
+    size_t count = 0;
+    for (; *catalog; catalog++)
+        APPEND(extended, count, *catalog);
+    APPEND(extended, count, extra);
+    APPEND(extended, count, NULL);
+    return extended;
+}
+
 static ExitStatus run(const Arguments *arguments, Error *error) {
+    const char *path = option_text(arguments, KERNEL);
+    UserKernel kernel = {0};
+    const Benchmark *own = path ? &kernel.benchmark : NULL;
+    const Benchmark **catalog = extend_catalog(arguments->catalog, own);
     RunSettings settings;
-    Sweep sweep = {.catalog = arguments->catalog};
+    Sweep sweep = {.catalog = catalog};
     ExitStatus status = EXIT_DONE;
     if (!read_settings(arguments, &settings, error) ||
-        !read_sweep(arguments, &sweep, &settings, error)) {
+        (path && !user_kernel_read(path, arguments->catalog, &kernel, error)) ||
+        !read_sweep(arguments, own, &sweep, &settings, error))
         status = EXIT_USAGE;
-    } else if (option_text(arguments, DRY_RUN)) {
+    else if (option_text(arguments, DRY_RUN))
         print_plan(&sweep);
-    } else {
+    else if (path && !user_kernel_attach_runner(&kernel, error))
+        status = EXIT_FAILED;
+    else
         status = measure(arguments, &sweep, settings, error);
-    }
     sweep_free(&sweep);
+    user_kernel_free(&kernel);
+    free(catalog);
     return status;
 }
 
 const Command run_command = {
     .name = "run",
-    .usage = "[BENCH [AXIS=VALUES]...]... [OPTIONS]",
+    .usage = "[--kernel FILE.cu] [BENCH [AXIS=VALUES]...]... [OPTIONS]",
     .summary = "Measure a sweep. VALUES look like 4,8,16 or 1..33 or 0..128+8 or 256..1Mi*4.",
     .options = options,
     .max_words = SIZE_MAX,

@@ -2,8 +2,14 @@
 #include "harness/sweep/worker.h"
 
 #include "harness/base/file.h"
+#include "harness/kernel/user_kernel.h"
 
 #include <unistd.h>
+
+bool user_kernel_attach_runner(UserKernel *kernel, Error *error) {
+    (void)kernel, (void)error;
+    return true;
+}
 
 void worker_main(const Assignment *assignment, int channel) {
     (void)assignment;

@@ -1,0 +1,17 @@
+// The one place that talks to NVRTC, which is loaded at run time. It needs no GPU.
+#pragma once
+
+#include "harness/kernel/program.h"
+
+typedef struct {
+    Text cubin;
+    Text kernel, reference; // their symbols
+    double spill_bytes;     // of the kernel; NaN if the compiler did not say
+} Binary;
+
+bool nvrtc_open(Error *error);
+// Several threads may compile at once. `path` is the user's file, beside which headers are found.
+// The error holds the compiler's message. Free the binary whatever this returns.
+bool nvrtc_compile(const Program *program, const char *path, int arch, Binary *binary,
+                   Error *error);
+void binary_free(Binary *binary);

@@ -1,0 +1,242 @@
+// Runs a point of a user's kernel as any benchmark's: poisoned, checked, timed and counted.
+#include "harness/base/memory.h"
+#include "harness/gpu/compile_queue.h"
+#include "harness/gpu/driver.h"
+#include "harness/gpu/timing.h"
+#include "harness/kernel/outputs.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_BLOCK_THREADS = 1024, MAX_BLOCK_Z = 64, MAX_GRID_YZ = 65535, FILL_THREADS = 256 };
+
+// A kernel with all that its launch needs.
+typedef struct {
+    Function function;
+    FunctionFacts facts;
+    char slots[MAX_KERNEL_ARGUMENTS][ARGUMENT_SLOT_BYTES];
+    void *arguments[MAX_KERNEL_ARGUMENTS];
+} Call;
+
+typedef struct {
+    KernelSizes sizes;
+    Module module;
+    Function fill;
+    Call call;
+    BufferList buffers;
+    void *device_slots;
+    void *expected[MAX_KERNEL_BUFFERS]; // on the host, for each output
+    double spill_bytes, largest_error;
+} State;
+
+static size_t buffer_bytes(const State *state, int buffer) {
+    const BufferSize *size = &state->sizes.buffers[buffer];
+    return (size_t)(size->length * size->type.size);
+}
+
+static bool is_legal(const LaunchShape *shape, Error *why_not) {
+    if (shape->threads > MAX_BLOCK_THREADS || shape->block[2] > MAX_BLOCK_Z)
+        return FAIL(
+            why_not, "a block of %ux%ux%u threads is past the limit of %d, or of %d along z",
+            shape->block[0], shape->block[1], shape->block[2], MAX_BLOCK_THREADS, MAX_BLOCK_Z);
+    return (shape->grid[1] <= MAX_GRID_YZ && shape->grid[2] <= MAX_GRID_YZ) ||
+           FAIL(why_not, "a grid has at most %d blocks along y and z", MAX_GRID_YZ);
+}
+
+static bool plan(const Point *point, const DeviceLimits *device, void *state, Error *why_not) {
+    (void)device;
+    KernelSizes *sizes = &((State *)state)->sizes;
+    return kernel_sizes(point, sizes, why_not) &&
+           (sizes->meets_requirement ||
+            FAIL(why_not, "the kernel requires %s", kernel_of(point)->requirement.text)) &&
+           is_legal(&sizes->launch, why_not) &&
+           (is_legal(&sizes->reference, why_not) || FAIL_IN(why_not, "the reference"));
+}
+
+static bool fits(Trial *trial, const FunctionFacts *facts, const LaunchShape *shape) {
+    const int64_t bytes = facts->static_bytes + shape->dynamic_bytes;
+    if (shape->threads > facts->max_threads)
+        return TRIAL_FAIL(trial, STATUS_SKIPPED,
+                          "with %d registers per thread, or by its launch bounds, a block can have "
+                          "%d threads, not %" PRId64,
+                          facts->registers, facts->max_threads, shape->threads);
+    return bytes <= trial->device->shared_opt_in ||
+           TRIAL_FAIL(trial, STATUS_SKIPPED,
+                      "it needs %" PRId64 " bytes of shared memory, and a block can have %d", bytes,
+                      trial->device->shared_opt_in);
+}
+
+static bool prepare_call(Trial *trial, const Text *symbol, const char *arguments_kernel,
+                         const LaunchShape *shape, Call *call) {
+    static const LaunchShape one_thread = {.grid = {1, 1, 1}, .block = {1, 1, 1}};
+    State *state = trial->state;
+    Function write_arguments = NULL;
+    for (int i = 0; i < MAX_KERNEL_ARGUMENTS; i++)
+        call->arguments[i] = call->slots[i];
+    return trial_cuda(trial, module_function(state->module, symbol->bytes, &call->function)) &&
+           trial_cuda(trial, function_facts(call->function, &call->facts)) &&
+           fits(trial, &call->facts, shape) &&
+           trial_cuda(trial, function_opt_in(call->function, shape)) &&
+           trial_cuda(trial, module_function(state->module, arguments_kernel, &write_arguments)) &&
+           trial_cuda(trial, function_launch(write_arguments, &one_thread,
+                                             (void *[]){&state->device_slots, &state->buffers})) &&
+           trial_cuda(trial, cudaMemcpy(call->slots, state->device_slots, sizeof call->slots,
+                                        cudaMemcpyDeviceToHost));
+}
+
+// Gives the inputs, or the outputs, the contents that the description states.
+static bool fill(Trial *trial, bool outputs) {
+    const UserKernel *kernel = kernel_of(trial->point);
+    State *state = trial->state;
+    const LaunchShape shape = {.grid = {8 * (unsigned)trial->device->sms, 1, 1},
+                               .block = {FILL_THREADS, 1, 1}};
+    for (int i = 0; i < kernel->buffer_count; i++) {
+        uint64_t seed = hash_string(trial->seed, kernel->buffers[i].name);
+        void *arguments[] = {&i, &state->buffers.addresses[i], &state->sizes.buffers[i].length,
+                             &seed};
+        if (kernel->buffers[i].contents && kernel->buffers[i].is_output == outputs &&
+            !trial_cuda(trial, function_launch(state->fill, &shape, arguments)))
+            return false;
+    }
+    return true;
+}
+
+static bool reset(Trial *trial) {
+    return fill(trial, true);
+}
+
+static bool is_all_poison(const unsigned char *bytes, size_t length) {
+    return bytes[0] == (POISON_WORD & 0xff) && memcmp(bytes, bytes + 1, length - 1) == 0;
+}
+
+static bool keep_expected(Trial *trial, int buffer) {
+    State *state = trial->state;
+    const size_t bytes = buffer_bytes(state, buffer);
+    state->expected[buffer] = allocate(bytes, 1);
+    return trial_cuda(trial, cudaMemcpy(state->expected[buffer], state->buffers.addresses[buffer],
+                                        bytes, cudaMemcpyDeviceToHost)) &&
+           (!is_all_poison(state->expected[buffer], bytes) ||
+            TRIAL_FAIL(trial, STATUS_WRONG, "it wrote nothing to %s",
+                       kernel_of(trial->point)->buffers[buffer].name));
+}
+
+static bool run_reference(Trial *trial, const Binary *binary) {
+    const UserKernel *kernel = kernel_of(trial->point);
+    State *state = trial->state;
+    Call call;
+    bool ok = prepare_call(trial, &binary->reference, REFERENCE_ARGUMENTS_KERNEL,
+                           &state->sizes.reference, &call);
+    for (int i = 0; ok && i < kernel->buffer_count; i++)
+        ok = trial_cuda(trial, cudaMemset(state->buffers.addresses[i], POISON_WORD & 0xff,
+                                          buffer_bytes(state, i)));
+    ok = ok && fill(trial, false) && reset(trial) &&
+         trial_cuda(trial, function_launch(call.function, &state->sizes.reference, call.arguments));
+    for (int i = 0; ok && i < kernel->buffer_count; i++)
+        ok = !kernel->buffers[i].is_output || keep_expected(trial, i);
+    return ok || FAIL_IN(&trial->result->reason, "the reference");
+}
+
+static bool set_up(Trial *trial) {
+    const UserKernel *kernel = kernel_of(trial->point);
+    State *state = trial->state;
+    const Binary *binary = NULL;
+    if (!compile_queue_take(trial->point, &binary, &trial->result->reason)) {
+        trial->result->status = STATUS_ERROR;
+        return false;
+    }
+    state->spill_bytes = binary->spill_bytes;
+    size_t all_bytes = 0;
+    for (int i = 0; i < kernel->buffer_count; i++) {
+        all_bytes += buffer_bytes(state, i);
+        state->buffers.addresses[i] = (kernel->buffers[i].is_output ? trial_output : trial_buffer)(
+            trial, buffer_bytes(state, i));
+    }
+    trial->cold_cache = needs_cold_cache(trial->device, (int64_t)all_bytes);
+    if (!kernel->reference.line)
+        trial_flag(trial, FLAG_UNCHECKED);
+    // The kernel is prepared last, since it may be the reference too, with another shape.
+    return (state->device_slots = trial_buffer(trial, sizeof state->call.slots)) &&
+           trial_cuda(trial, module_load(binary->cubin.bytes, &state->module)) &&
+           trial_cuda(trial, module_function(state->module, FILL_KERNEL, &state->fill)) &&
+           (!kernel->reference.line || run_reference(trial, binary)) && fill(trial, false) &&
+           prepare_call(trial, &binary->kernel, LAUNCH_ARGUMENTS_KERNEL, &state->sizes.launch,
+                        &state->call);
+}
+
+static bool launch(Trial *trial) {
+    State *state = trial->state;
+    return trial_cuda(
+        trial, function_launch(state->call.function, &state->sizes.launch, state->call.arguments));
+}
+
+static bool check(Trial *trial) {
+    const UserKernel *kernel = kernel_of(trial->point);
+    State *state = trial->state;
+    for (int i = 0; i < kernel->buffer_count; i++) {
+        if (!state->expected[i])
+            continue;
+        const void *actual =
+            trial_fetch(trial, state->buffers.addresses[i], buffer_bytes(state, i));
+        if (!actual)
+            return false;
+        if (!outputs_agree(kernel, kernel->buffers[i].name, &state->sizes.buffers[i], actual,
+                           state->expected[i], &state->largest_error, &trial->result->reason)) {
+            trial->result->status = STATUS_WRONG;
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool conclude(Trial *trial, const Timing *timing) {
+    const UserKernel *kernel = kernel_of(trial->point);
+    const State *state = trial->state;
+    const FunctionFacts *facts = &state->call.facts;
+    const double microseconds = timing->microseconds.median;
+    double *values = trial->result->metrics;
+    int blocks = 0;
+    if (!trial_cuda(trial,
+                    function_blocks_per_sm(state->call.function, &state->sizes.launch, &blocks)))
+        return false;
+    trial_report(trial, KERNEL_SPEED,
+                 kernel->work.line ? state->sizes.work / microseconds / 1e3 : microseconds,
+                 timing->microseconds);
+    values[KERNEL_REGISTERS] = facts->registers;
+    values[KERNEL_SHARED_BYTES] = (double)(facts->static_bytes + state->sizes.launch.dynamic_bytes);
+    values[KERNEL_SPILL_BYTES] = state->spill_bytes;
+    values[KERNEL_LOCAL_BYTES] = facts->local_bytes;
+    values[KERNEL_BLOCKS_PER_SM] = blocks;
+    if (kernel->reference.line)
+        values[KERNEL_LARGEST_ERROR] = state->largest_error;
+    return true;
+}
+
+static bool tear_down(Trial *trial) {
+    State *state = trial->state;
+    for (int i = 0; i < MAX_KERNEL_BUFFERS; i++)
+        free(state->expected[i]);
+    return !state->module || (trial_cuda(trial, cudaDeviceSynchronize()) &&
+                              trial_cuda(trial, module_unload(state->module)));
+}
+
+static void prepare(const Point *points, size_t count, const DeviceLimits *device) {
+    compile_queue_start(points, count, device->arch);
+}
+
+static const Runner runner = {
+    .state_bytes = sizeof(State),
+    .prepare = prepare,
+    .plan = plan,
+    .set_up = set_up,
+    .reset = reset,
+    .launch = launch,
+    .check = check,
+    .conclude = conclude,
+    .tear_down = tear_down,
+};
+
+bool user_kernel_attach_runner(UserKernel *kernel, Error *error) {
+    kernel->benchmark.runner = &runner;
+    return nvrtc_open(error);
+}

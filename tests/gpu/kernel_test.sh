@@ -1,0 +1,56 @@
+#!/usr/bin/env bash
+# run --kernel, on the GPU. Run by scripts/gpu-test.sh, with the build folder.
+set -u
+# shellcheck source=tests/helpers.sh
+source "$(dirname "$0")/../helpers.sh"
+program=$1/smembench examples=$project/examples
+
+test_the_examples_are_right_and_padding_shows() {
+    expect 0 "$program" run --kernel "$examples/reduction.cu" --counters off -o reduction
+    contains out 'reduction: 16 ok'
+    expect 0 "$program" run --kernel "$examples/transpose.cu" --counters off -o transpose
+    contains out 'my_transpose: 4 ok'
+    expect 0 "$program" run --kernel "$examples/sgemm.cu" TILE=32,48 -o sgemm
+    equal "$(column sgemm/sgemm.csv status)" 'ok ok skipped skipped'
+    equal "$(column sgemm/sgemm.csv shared_bytes)" '8192 8320  '
+    equal "$(column sgemm/sgemm.csv spill_bytes)" '0 0  '
+    column sgemm/sgemm.csv gflop_per_s | awk '{ exit !($2 > 1.5 * $1) }'
+}
+
+write_fates() {
+    cat >fates.cu <<'END'
+// smembench: define FATE = 0
+// smembench: output int out[32]
+// smembench: launch meet<<<1, 32>>>(out, 7)
+// smembench: reference plain<<<1, 32>>>(out)
+__global__ void plain(int *out) { out[threadIdx.x] = 7; }
+__global__ void meet(int *out, long value) {
+    static_assert(FATE != 1, "no good");
+    if (FATE == 2) *(int *)((char *)out + 1) = 0;
+    for (long long start = clock64(); FATE == 3 && clock64() - start < 8e9;) {}
+    if (FATE != 4 || threadIdx.x != 5) out[threadIdx.x] = value;
+}
+END
+}
+
+test_each_mishap_costs_one_point() {
+    write_fates
+    expect 1 "$program" run --kernel fates.cu FATE=0..5 --timeout 1.5s --counters off -o run
+    equal "$(column run/fates.csv status)" 'ok error fault timeout wrong ok'
+    contains run/fates.csv 'fates.cu(7): error: static assertion failed'
+    contains run/fates.csv 'out[5] is'
+}
+
+test_an_unchecked_run_says_so_and_resumes_only_its_own_source() {
+    write_fates
+    sed -i /reference/d fates.cu
+    expect 1 "$program" run --kernel fates.cu FATE=1,4,5 -o run
+    equal "$(column run/fates.csv status) $(grep -c unchecked run/fates.csv)" 'error ok ok 2'
+    sed -i '$d' run/fates.csv
+    expect 1 "$program" run --kernel fates.cu FATE=1,4,5 --counters off --resume -o run
+    equal "$(column run/fates.csv FATE)" '1 4 5'
+    echo '// edited' >>fates.cu
+    refuses 'hash.fates' "$program" run --kernel fates.cu FATE=1,4,5 --resume -o run
+}
+
+run_tests

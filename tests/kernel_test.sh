@@ -1,0 +1,51 @@
+#!/usr/bin/env bash
+# What run --kernel does before it touches a GPU.
+set -u
+# shellcheck source=tests/helpers.sh
+source "$(dirname "$0")/helpers.sh"
+program=$1 sgemm=$project/examples/sgemm.cu
+
+points() { "$program" run --dry-run --kernel "$@" | grep -v '^#'; }
+
+test_the_command_line_narrows_the_parameters() {
+    equal "$(points "$sgemm" TILE=16,32 pad=1)" $'sgemm TILE=16 PAD=1 N=1024\nsgemm TILE=32 PAD=1 N=1024'
+    equal "$(points "$sgemm" --shard 2/3 | wc -l)" 2
+    points "$sgemm" >plan
+    equal "$(points "$sgemm" --sweep plan)" "$(cat plan)"
+    refuses "unknown axis 'TILES'; choose from TILE, PAD, N" "$program" run --kernel "$sgemm" TILES=1
+}
+
+test_a_built_in_benchmark_keeps_its_name() {
+    equal "$(points "$project/examples/transpose.cu" | head -n 1)" 'my_transpose TILE=32 PAD=0 N=4096'
+}
+
+test_a_file_from_windows_gives_the_same_points() {
+    sed 's/$/\r/' "$sgemm" | iconv -t UTF-16 >sgemm.cu
+    equal "$(points sgemm.cu)" "$(points "$sgemm")"
+}
+
+# edited SED_SCRIPT MESSAGE
+edited() {
+    sed "$1" "$sgemm" >bad.cu
+    refuses "bad.cu: $2" "$program" run --kernel bad.cu -o run
+    [[ ! -e run ]]
+}
+
+test_a_bad_description_is_refused_by_line() {
+    edited 's/: param/: parm/' "line 6: unknown directive 'parm'"
+    edited 's/define PAD =/define PDA =/' 'line 5: the code never uses the macro PDA'
+    edited 's/param N =/param TILE =/' "line 6: 'TILE' is declared twice"
+    edited 's/param N =/param Registers =/' "line 6: the results have a column 'Registers'"
+    edited 's/= 1024/= 1,024/' "line 6: N=1,024: '024' has a leading zero"
+    edited 's/A\[N\*N\] = random/A[N*N]/' 'line 8: an input needs contents'
+    edited 's/float B\[/flaot B[/' 'line 9, with TILE=8 PAD=0 N=1024'
+    edited 's/C\[N\*N\]/C[N*M]/' 'line 10, with TILE=8 PAD=0 N=1024: the length'
+    edited 's/dim3(N\/TILE,/dim3(TILE\/N,/' "line 11, with TILE=8 PAD=0 N=1024: the grid's size, TILE/N, comes to 0"
+    edited 's/sgemm<<</sgemm<</' 'line 11: write KERNEL<<<'
+    edited 's/1e-4/0,001/' 'line 13: write a relative tolerance'
+    edited 's/ flops/ flips/' "line 14: unknown unit of work 'flips'"
+    edited '/: launch/d' 'it does not say how to launch'
+    edited '/: output/d' 'line 11: a reference needs an output'
+}
+
+run_tests
