@@ -1,0 +1,116 @@
+#include "harness/trace/recorder/cubin.h"
+
+#include "harness/base/memory.h"
+#include "harness/base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// Marks a kernel's symbol.
+enum { STO_CUDA_ENTRY = 0x10 };
+
+// The C++ runtime's demangler, under a name that C may use.
+char *demangle(const char *symbol, char *buffer, size_t *length,
+               int *status) __asm__("__cxa_demangle");
+
+bool cubin_copy(Cubin *cubin, const char *bytes, size_t size) {
+    if (!bytes || size < sizeof(Elf64_Ehdr) || memcmp(bytes, ELFMAG, SELFMAG) != 0 ||
+        bytes[EI_CLASS] != ELFCLASS64)
+        return false;
+    *cubin = (Cubin){.bytes = memcpy(allocate(size, 1), bytes, size), .size = size};
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)cubin->bytes;
+    const Elf64_Shdr *sections = (const Elf64_Shdr *)(cubin->bytes + header->e_shoff);
+    cubin->sections = sections;
+    cubin->section_count = header->e_shnum ? header->e_shnum : sections[0].sh_size;
+    const size_t names =
+        header->e_shstrndx == SHN_XINDEX ? sections[0].sh_link : header->e_shstrndx;
+    cubin->section_names = cubin->bytes + sections[names].sh_offset;
+    for (size_t i = 0; i < cubin->section_count; i++)
+        if (sections[i].sh_type == SHT_SYMTAB) {
+            cubin->symbols = (const Elf64_Sym *)(cubin->bytes + sections[i].sh_offset);
+            cubin->symbol_count = sections[i].sh_size / sizeof(Elf64_Sym);
+            cubin->symbol_names = cubin->bytes + sections[sections[i].sh_link].sh_offset;
+            return true;
+        }
+    free(cubin->bytes);
+    return false;
+}
+
+uint64_t cubin_hash(const Cubin *cubin) {
+    uint64_t hash = HASH_START;
+    for (size_t i = 0; i < cubin->size; i++)
+        hash = (hash ^ (uint8_t)cubin->bytes[i]) * UINT64_C(0x100000001b3);
+    return hash;
+}
+
+const char *cubin_symbol_name(const Cubin *cubin, size_t symbol) {
+    return cubin->symbol_names + cubin->symbols[symbol].st_name;
+}
+
+bool cubin_is_function(const Cubin *cubin, size_t symbol) {
+    const Elf64_Sym *entry = &cubin->symbols[symbol];
+    // A name that starts with '$' is a subroutine inside its kernel's section.
+    return ELF64_ST_TYPE(entry->st_info) == STT_FUNC && entry->st_shndx != SHN_UNDEF &&
+           *cubin_symbol_name(cubin, symbol) != '$';
+}
+
+size_t cubin_find_function(const Cubin *cubin, const char *name) {
+    for (size_t i = 1; i < cubin->symbol_count; i++)
+        if (cubin_is_function(cubin, i) && strcmp(cubin_symbol_name(cubin, i), name) == 0)
+            return i;
+    return 0;
+}
+
+size_t *cubin_list_functions(const Cubin *cubin, size_t kernel, size_t *count) {
+    bool *listed = allocate(cubin->symbol_count, sizeof *listed);
+    size_t *list = allocate(cubin->symbol_count, sizeof *list);
+    listed[kernel] = true;
+    list[0] = kernel;
+    *count = 1;
+    for (size_t caller = 0; caller < *count; caller++)
+        for (size_t i = 0; i < cubin->section_count; i++) {
+            const Elf64_Shdr *section = &cubin->sections[i];
+            if ((section->sh_type != SHT_REL && section->sh_type != SHT_RELA) ||
+                section->sh_info != cubin->symbols[list[caller]].st_shndx)
+                continue;
+            for (size_t at = 0; at < section->sh_size; at += section->sh_entsize) {
+                const Elf64_Rel *use = (const Elf64_Rel *)(cubin->bytes + section->sh_offset + at);
+                const size_t callee = ELF64_R_SYM(use->r_info);
+                // Another kernel is named only to be launched, and may not be loaded.
+                const bool is_kernel = cubin->symbols[callee].st_other & STO_CUDA_ENTRY;
+                if (!listed[callee] && cubin_is_function(cubin, callee) && !is_kernel)
+                    list[(*count)++] = callee;
+                listed[callee] = true;
+            }
+        }
+    free(listed);
+    return list;
+}
+
+uint32_t cubin_dynamic_start(const Cubin *cubin, const char *kernel) {
+    char *name = format_string(".nv.shared.%s", kernel);
+    uint32_t size = 0;
+    for (size_t i = 0; i < cubin->section_count; i++)
+        if (strcmp(cubin->section_names + cubin->sections[i].sh_name, name) == 0)
+            size = (uint32_t)cubin->sections[i].sh_size;
+    free(name);
+    return size;
+}
+
+char *readable_name(const char *symbol) {
+    int status = 0;
+    char *name = strncmp(symbol, "_Z", 2) == 0 ? demangle(symbol, NULL, NULL, &status) : NULL;
+    if (!name)
+        return copy_string(symbol);
+    char *end = strrchr(name, ')');
+    for (int depth = 1; end && end > name && depth;) {
+        end--;
+        depth += (*end == ')') - (*end == '(');
+    }
+    if (end && end > name)
+        *end = '\0';
+    // Only a template's name has its return type, which for a kernel is void.
+    if (strncmp(name, "void ", strlen("void ")) == 0)
+        memmove(name, name + strlen("void "), strlen(name) - strlen("void ") + 1);
+    return name;
+}

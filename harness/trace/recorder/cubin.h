@@ -1,0 +1,34 @@
+// The little that the recorder needs from a cubin, which is an ELF file that the driver has loaded.
+#pragma once
+
+#include "harness/base/index.h"
+
+#include <elf.h>
+
+typedef struct {
+    char *bytes;
+    size_t size;
+    const Elf64_Shdr *sections;
+    size_t section_count;
+    const char *section_names;
+    const Elf64_Sym *symbols;
+    size_t symbol_count;
+    const char *symbol_names;
+} Cubin;
+
+// Makes a copy. Fails if it is not a 64-bit ELF file with symbols.
+bool cubin_copy(Cubin *cubin, const char *bytes, size_t size);
+uint64_t cubin_hash(const Cubin *cubin);
+
+const char *cubin_symbol_name(const Cubin *cubin, size_t symbol);
+// Whether the symbol is a function with a section of its own.
+bool cubin_is_function(const Cubin *cubin, size_t symbol);
+// The function's symbol, or 0.
+size_t cubin_find_function(const Cubin *cubin, const char *name);
+// The kernel's symbol, and then those of all the functions that it calls by name. Free the list.
+size_t *cubin_list_functions(const Cubin *cubin, size_t kernel, size_t *count);
+// The address at which the kernel's dynamic shared memory begins, or 0.
+uint32_t cubin_dynamic_start(const Cubin *cubin, const char *kernel);
+
+// A symbol as its source spells it, without the return type and parameters. Free it.
+char *readable_name(const char *symbol);

@@ -1,0 +1,170 @@
+#include "harness/trace/recorder/launches.h"
+
+#include "harness/base/memory.h"
+#include "harness/trace/recorder/saving.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool set_up_tables(Context *context, Sanitizer_StreamHandle stream) {
+    void *tables = NULL;
+    void *mirror = NULL;
+    if (!SANITIZER(sanitizerAlloc, context->handle, &tables, sizeof(Tables)) ||
+        !SANITIZER(sanitizerAllocHost, context->handle, &mirror, sizeof(Mirror)))
+        return false;
+    memset(mirror, 0, sizeof(Mirror));
+    Rule rule = rule_for_arch(context->record.arch);
+    // Kernels in other streams use the tables too, so they must be ready now. This is the
+    // context's first launch, so no kernel is waited for.
+    if (!SANITIZER(sanitizerMemset, tables, 0, sizeof(Tables), stream) ||
+        !SANITIZER(sanitizerMemcpyHostToDeviceAsync, &((Tables *)tables)->rule, &rule, sizeof rule,
+                   stream) ||
+        !SANITIZER(sanitizerMemcpyHostToDeviceAsync, &((Tables *)tables)->mirror, &mirror,
+                   sizeof mirror, stream) ||
+        !SANITIZER(sanitizerStreamSynchronize, stream))
+        return false;
+    context->tables = tables;
+    context->mirror = mirror;
+    return true;
+}
+
+// Asking about a function that is not loaded hangs, so this asks only about those the kernel calls.
+static void locate_functions(Context *context, Kernel *kernel, const char *kernel_symbol) {
+    const Module *module = kernel->module;
+    size_t count = 0;
+    size_t *symbols = cubin_list_functions(
+        &module->cubin, cubin_find_function(&module->cubin, kernel_symbol), &count);
+    for (size_t i = 0; i < count; i++) {
+        const char *symbol = i ? cubin_symbol_name(&module->cubin, symbols[i]) : kernel_symbol;
+        SpoolFunction function = {.kernel = (uint32_t)(kernel - context->kernels),
+                                  .symbol_index = (uint32_t)symbols[i]};
+        if (!SANITIZER(sanitizerGetFunctionPcAndSize, module->handle, symbol, &function.pc,
+                       &function.size))
+            continue;
+        save_names(context, symbol, &function.name, &function.symbol);
+        save_function(context, &function);
+        APPEND(kernel->functions, kernel->function_count, function);
+    }
+    free(symbols);
+}
+
+// Each traced launch writes the slot's constant part in its own stream, ahead of itself.
+static KernelSlot *fill_slot(Context *context, Kernel *kernel, const char *symbol,
+                             Sanitizer_StreamHandle stream) {
+    if (!kernel->module->patched || context->unusable)
+        return NULL;
+    if (!kernel->record.cubin_hash) {
+        save_cubin(kernel->module);
+        kernel->record.cubin_hash = kernel->module->hash;
+        kernel->dynamic_start = cubin_dynamic_start(&kernel->module->cubin, symbol);
+        locate_functions(context, kernel, symbol);
+    }
+    KernelSlot start = {.tables = context->tables,
+                        .number = (uint32_t)(kernel - context->kernels),
+                        .dynamic_start = kernel->dynamic_start};
+    KernelSlot *slot = &context->tables->kernels[start.number];
+    return SANITIZER(sanitizerMemcpyHostToDeviceAsync, slot, &start, offsetof(KernelSlot, progress),
+                     stream)
+               ? slot
+               : NULL;
+}
+
+// NULL for a kernel of the driver's own, or one too many.
+static Kernel *count_launch(Context *context, const Sanitizer_LaunchData *launch,
+                            Sanitizer_StreamHandle stream, const void *handle) {
+    Module *module = module_find(context, launch->module);
+    if (!module)
+        return NULL;
+    if (!context->tables && !context->unusable)
+        context->unusable = !set_up_tables(context, stream);
+    context->saved.stale = true;
+    Kernel *kernel = kernel_of(context, module, launch->functionName);
+    if (!kernel) {
+        context->record.dropped_launches++;
+        return NULL;
+    }
+    if (handle)
+        launchable_add(launchable_of(context, handle), (uint32_t)(kernel - context->kernels));
+    kernel->record.launches++;
+    return kernel;
+}
+
+static void count_wanted(Context *context, Kernel *kernel, bool traced) {
+    kernel->record.traced += traced;
+    kernel->record.missed += !traced;
+    context->saved.urgent |= traced;
+}
+
+static void hand_over(const Context *context, const Sanitizer_LaunchData *launch,
+                      const void *data) {
+    const Module *module = module_find(context, launch->module);
+    if (module && module->patched)
+        (void)SANITIZER(sanitizerSetLaunchCallbackData, launch->hLaunch, launch->function,
+                        launch->hStream, data);
+}
+
+void begin_launch(const Sanitizer_LaunchData *launch, const void *handle) {
+    Context *context = context_of(launch->context);
+    Kernel *kernel = count_launch(context, launch, launch->hStream, handle);
+    const KernelSlot *slot = NULL;
+    if (kernel && kernel_is_wanted(kernel)) {
+        slot = fill_slot(context, kernel, launch->functionName, launch->hStream);
+        count_wanted(context, kernel, slot != NULL);
+    }
+    hand_over(context, launch, slot);
+}
+
+// The roster of the graph that this thread is launching.
+static _Thread_local struct {
+    const Context *context; // NULL until it has an entry
+    RosterEntry *entries;   // on the device
+    uint32_t count;
+    uint32_t kernels[ROSTER_ENTRIES]; // of each entry
+} roster;
+
+void begin_graph(void) {
+    roster.context = NULL;
+    roster.count = 0;
+}
+
+static bool is_on_roster(const Context *context, const Kernel *kernel) {
+    for (uint32_t i = 0; roster.context == context && i < roster.count; i++)
+        if (&context->kernels[roster.kernels[i]] == kernel)
+            return true;
+    return false;
+}
+
+static bool add_to_roster(Context *context, Kernel *kernel, const Sanitizer_LaunchData *launch) {
+    KernelSlot *slot = fill_slot(context, kernel, launch->functionName, launch->hApiStream);
+    if (!slot || (roster.context && roster.context != context) || !kernel->function_count ||
+        roster.count + kernel->function_count > ROSTER_ENTRIES)
+        return false;
+    if (!roster.context)
+        roster.entries = context->tables->rosters[context->rosters_used++ % ROSTERS];
+    roster.context = context;
+    for (size_t i = 0; i < kernel->function_count; i++) {
+        const SpoolFunction *function = &kernel->functions[i];
+        RosterEntry entry = {.pc = function->pc,
+                             .size = (uint32_t)function->size,
+                             .index = roster.count,
+                             .kernel = slot};
+        if (!SANITIZER(sanitizerMemcpyHostToDeviceAsync, roster.entries + roster.count, &entry,
+                       sizeof entry, launch->hApiStream))
+            return false;
+        roster.kernels[roster.count++] = function->kernel;
+    }
+    return true;
+}
+
+// The nodes of one kernel cannot be told apart, so all of them are traced if the first is.
+void begin_node(const Sanitizer_LaunchData *launch, const void *handle) {
+    Context *context = context_of(launch->context);
+    Kernel *kernel = count_launch(context, launch, launch->hApiStream, handle);
+    if (kernel && is_on_roster(context, kernel))
+        count_wanted(context, kernel, true);
+    else if (kernel && kernel_is_wanted(kernel))
+        count_wanted(context, kernel, add_to_roster(context, kernel, launch));
+    const bool listed = roster.context == context && roster.count;
+    hand_over(context, launch,
+              listed ? (char *)&roster.entries[roster.count - 1] + ROSTER_TAG : NULL);
+}

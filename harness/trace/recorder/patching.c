@@ -1,0 +1,127 @@
+#include "harness/trace/recorder/patching.h"
+
+#include "harness/base/memory.h"
+#include "harness/trace/recorder/saving.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+// patch.cu, compiled. It is included by the assembler.
+extern const char patch_fatbin[] __attribute__((visibility("hidden")));
+__asm__(".pushsection .rodata\n"
+        ".balign 16\n"
+        "patch_fatbin: .incbin \"" PATCH_FATBIN "\"\n"
+        ".popsection");
+
+static const struct {
+    Sanitizer_InstructionId instruction;
+    const char *callback; // in patch.cu
+} patch_points[] = {
+    {.instruction = SANITIZER_INSTRUCTION_SHARED_MEMORY_ACCESS, .callback = "on_shared"},
+    {.instruction = SANITIZER_INSTRUCTION_MATRIX_MEMORY_ACCESS, .callback = "on_matrix"},
+    {.instruction = SANITIZER_INSTRUCTION_MEMCPY_ASYNC, .callback = "on_copy"},
+    {.instruction = SANITIZER_INSTRUCTION_REMOTE_SHARED_MEMORY_ACCESS, .callback = "on_other"},
+    {.instruction = SANITIZER_INSTRUCTION_WARPGROUP_MMA_ASYNC, .callback = "on_other"},
+    {.instruction = SANITIZER_INSTRUCTION_BLOCK_EXIT, .callback = "on_exit_of_thread"},
+};
+
+enum { PATCH_LOCK_SECONDS = 20 };
+
+// The Sanitizer API's patching functions must be called one at a time.
+static pthread_mutex_t patch_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static bool add_patches(Context *context) {
+    if (!context->has_patches && !context->unusable) {
+        context->has_patches = SANITIZER(sanitizerAddPatches, patch_fatbin, context->handle);
+        context->unusable = !context->has_patches;
+        if (context->unusable)
+            note_problem("this GPU is not supported: the recorder was built for %s",
+                         RECORDER_ARCHITECTURES);
+    }
+    return context->has_patches;
+}
+
+static bool patch(Context *context, CUmodule module) {
+    if (!add_patches(context))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(patch_points); i++)
+        if (!SANITIZER(sanitizerPatchInstructions, patch_points[i].instruction, module,
+                       patch_points[i].callback))
+            return false;
+    return SANITIZER(sanitizerPatchModule, module);
+}
+
+static void set_patched(Context *context, CUmodule handle, bool patched) {
+    // The lock's holder may need a lock of the driver's that this thread has, so the wait ends.
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += PATCH_LOCK_SECONDS;
+    if (pthread_mutex_timedlock(&patch_lock, &deadline) != 0)
+        return;
+    const bool done = patched ? patch(context, handle) : SANITIZER(sanitizerUnpatchModule, handle);
+    pthread_mutex_unlock(&patch_lock);
+    pthread_mutex_lock(&state_lock);
+    Module *module = module_find(context, handle);
+    if (module && done)
+        module->patched = patched;
+    else if (module && patched)
+        module->has_match = false;
+    pthread_mutex_unlock(&state_lock);
+}
+
+void patch_new_module(Context *context, Module *module) {
+    if (module->has_match)
+        set_patched(context, module->handle, true);
+}
+
+typedef enum { LEAVE, PATCH, UNPATCH } Need;
+
+static Need need_of_known(const Context *context, const Launchable *known, const Module *module) {
+    Need need = LEAVE;
+    for (size_t i = 0; i < known->count && need != PATCH; i++) {
+        const Kernel *kernel = &context->kernels[known->kernels[i]];
+        if (kernel->module == module)
+            need = kernel_is_wanted(kernel) ? PATCH : UNPATCH;
+    }
+    return need;
+}
+
+// Which module a new handle belongs to shows only once it is launched, too late to patch it.
+static Need need_of_new(const Launch *launch, const Module *module) {
+    if (!launch->symbol)
+        return PATCH;
+    if (!cubin_find_function(&module->cubin, launch->symbol))
+        return LEAVE;
+    return symbol_matches(launch->symbol) ? PATCH : UNPATCH;
+}
+
+typedef struct {
+    CUmodule module;
+    bool patched;
+} Change;
+
+static Change *list_changes(Context *context, const Launch *launch, size_t *count) {
+    Change *changes = NULL;
+    pthread_mutex_lock(&state_lock);
+    const Launchable *known = launchable_of(context, launch->handle);
+    for (size_t i = 0; i < context->module_count; i++) {
+        const Module *module = context->modules[i];
+        if (!module->has_match)
+            continue;
+        const Need need =
+            known->count ? need_of_known(context, known, module) : need_of_new(launch, module);
+        if (need == (module->patched ? UNPATCH : PATCH))
+            APPEND(changes, *count, ((Change){.module = module->handle, .patched = need == PATCH}));
+    }
+    pthread_mutex_unlock(&state_lock);
+    return changes;
+}
+
+void patch_for_launch(Context *context, const Launch *launch) {
+    size_t count = 0;
+    Change *changes = list_changes(context, launch, &count);
+    if (count && activity_wait_until_idle(&context->activity, launch->stream))
+        for (size_t i = 0; i < count; i++)
+            set_patched(context, changes[i].module, changes[i].patched);
+    free(changes);
+}

@@ -1,0 +1,19 @@
+// Writing the spool. All but the first and last of these functions need `state_lock` held.
+#pragma once
+
+#include "harness/trace/recorder/state.h"
+
+// Adds a line that `trace` will show.
+void note_problem(const char *format, ...) PRINTF_LIKE(1);
+
+// Gives the offsets at which a function's readable name and its symbol now stand.
+void save_names(Context *context, const char *symbol, uint64_t *name_at, uint64_t *symbol_at);
+void save_function(Context *context, const SpoolFunction *function);
+void save_cubin(Module *module);
+// Saves the tables of each context in which a launch has ended since they were last saved.
+void save_finished_launches(void);
+
+// Waits for the traced launches that are still making progress, and saves everything.
+void save_for_good(Context *context);
+// Starts a thread that saves the counts of running kernels, and saves everything at exit.
+bool start_saving(Error *error);

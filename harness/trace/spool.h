@@ -1,0 +1,101 @@
+// The spool: what the recorder, inside the traced program, leaves for `trace` to read. It is a
+// private folder of raw tables, written as the program runs so that a crash loses little.
+//
+//   problems          a line for each thing that went wrong, from every process
+//   HASH.cubin        each module that had a kernel traced
+//   context.XXXXXX/   for each CUDA context: the files named below
+#pragma once
+
+#include <inttypes.h>
+
+// The recorder's settings arrive in these environment variables.
+#define SPOOL_VARIABLE "SMEMBENCH_TRACE_SPOOL"
+#define SANITIZER_VARIABLE "SMEMBENCH_TRACE_SANITIZER"
+#define KERNEL_VARIABLE "SMEMBENCH_TRACE_KERNEL"
+#define LAUNCHES_VARIABLE "SMEMBENCH_TRACE_LAUNCHES"
+
+#define SPOOL_PROBLEMS "problems"
+// The recorder makes this file as soon as a process starts CUDA.
+#define SPOOL_STARTED "started"
+#define SPOOL_CUBIN "%016" PRIx64 ".cubin"
+#define SPOOL_CONTEXT_PREFIX "context."
+
+#define SPOOL_CONTEXT "context"             // one SpoolContext
+#define SPOOL_KERNELS "kernels"             // SpoolKernels
+#define SPOOL_FUNCTIONS "functions"         // SpoolFunctions
+#define SPOOL_NAMES "names"                 // the strings that those point into
+#define SPOOL_SITES "sites"                 // SpoolSites
+#define SPOOL_SAMPLES "samples"             // SpoolSamples
+#define SPOOL_SAMPLE_COUNTS "sample_counts" // a Counter for each sample
+
+// The limits of one context. They bound the recorder's memory.
+enum {
+    MAX_KERNELS = 16000,
+    MAX_SITES = 1 << 16,
+    MAX_CONTEXT_SAMPLES = 1 << 17,
+    SAMPLES_PER_SITE = 512
+};
+
+// The type that CUDA's 64-bit atomics take.
+typedef unsigned long long Counter;
+
+typedef struct {
+    int32_t arch;
+    char gpu[100];
+    Counter dropped_launches; // of kernels past MAX_KERNELS
+    Counter dropped_requests; // at sites past MAX_SITES
+} SpoolContext;
+
+typedef struct {
+    uint64_t cubin_hash;
+    uint64_t name, symbol; // offsets of the readable and the mangled name
+    Counter launches;      // all of them
+    Counter traced;        // those that began under the recorder
+    Counter finished;      // those whose last thread was seen to end
+    Counter missed;        // those that were wanted when the module could not be patched
+    uint64_t unshared;     // 1 if its finished launches had no shared memory at all
+} SpoolKernel;
+
+// A kernel's own code, or that of a function which it calls.
+typedef struct {
+    uint32_t kernel;
+    uint32_t symbol_index; // in the cubin
+    uint64_t name, symbol;
+    uint64_t pc, size;
+} SpoolFunction;
+
+typedef enum {
+    SITE_LOAD,
+    SITE_STORE,
+    SITE_ATOMIC,
+    SITE_MATRIX,
+    SITE_COPY,
+    SITE_COUNTED, // an instruction of which only the requests are counted
+} SiteKind;
+
+// The device cannot see an instruction's opcode, so it adds up both costs that it may have.
+typedef enum {
+    READING_USUAL, // a load may merge, and an atomic takes a turn for each lane
+    READING_OTHER, // a load is generic and never merges, and an atomic is `inc`
+    READINGS,
+} Reading;
+
+// One instruction, as run by one kernel.
+typedef struct {
+    uint64_t pc;
+    uint32_t kernel, kind, width;
+    uint32_t low_inverted, high; // it touched the bytes from ~low_inverted up to `high`
+    uint32_t overrun_offset, overrun_limit, overrun_dynamic; // of one request past the end
+    Counter overruns;
+    Counter requests;
+    Counter wavefronts[READINGS], ideal[READINGS];
+    Counter unhindered; // the wavefronts of an atomic's requests in which no lanes collided
+    uint64_t written;   // not 0 once the rest is there
+} SpoolSite;
+
+// A distinct request of one site. Offsets count from the start of the block's own memory.
+typedef struct {
+    int32_t offsets[32]; // -1 for an inactive lane
+    uint32_t site;
+    uint32_t written;
+} SpoolSample;
