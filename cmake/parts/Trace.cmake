@@ -1,0 +1,71 @@
+# `smembench trace`: a module that needs no CUDA, and the recorder that it injects into a program.
+
+option(SMEMBENCH_WITH_SANITIZER "Build trace's recorder if NVIDIA's Sanitizer API is found" ON)
+
+add_module(trace harness/trace USES report model results)
+target_link_libraries(cli PUBLIC trace)
+
+set(tool_folders "")
+if(SMEMBENCH_WITH_CUDA AND SMEMBENCH_WITH_SANITIZER)
+  set(hints "${CUDAToolkit_BIN_DIR}/.." ${CMAKE_PREFIX_PATH} ENV CONDA_PREFIX)
+  find_path(SANITIZER_INCLUDE_DIR sanitizer_patching.h HINTS ${hints}
+            PATH_SUFFIXES compute-sanitizer/include include)
+  find_library(SANITIZER_LIBRARY sanitizer-public HINTS ${hints}
+               PATH_SUFFIXES compute-sanitizer lib nvidia-cuda-toolkit/compute-sanitizer)
+  find_program(NVDISASM_PROGRAM nvdisasm HINTS ${hints} PATH_SUFFIXES bin)
+  foreach(tool IN ITEMS "${SANITIZER_LIBRARY}" "${NVDISASM_PROGRAM}")
+    if(tool)
+      get_filename_component(folder "${tool}" DIRECTORY)
+      string(APPEND tool_folders "${folder}:")
+    endif()
+  endforeach()
+  # The patch uses `match`, which came with sm_70.
+  set(patch_architectures ${architectures})
+  list(FILTER patch_architectures EXCLUDE REGEX "^[56][0-9]$")
+endif()
+# The program looks there at run time, among other places.
+set_source_files_properties(harness/trace/tools.c PROPERTIES COMPILE_DEFINITIONS
+                            "BUILD_TOOL_FOLDERS=\"${tool_folders}\"")
+
+if(NOT SANITIZER_INCLUDE_DIR OR NOT patch_architectures)
+  message(STATUS "No Sanitizer API: trace will only read folders")
+  return()
+endif()
+
+set(recorder_folder "${PROJECT_SOURCE_DIR}/harness/trace/recorder")
+file(GLOB patch_headers CONFIGURE_DEPENDS "${recorder_folder}/*.cuh" "${recorder_folder}/tables.h"
+     harness/trace/spool.h harness/model/rule.h harness/model/op.h)
+# A patch cannot be compiled from PTX when it is loaded, so it needs code for each architecture.
+list(TRANSFORM patch_architectures REPLACE ".+" "-gencode=arch=compute_\\0,code=sm_\\0"
+     OUTPUT_VARIABLE patch_flags)
+if(CMAKE_CUDA_HOST_COMPILER)
+  list(APPEND patch_flags "-ccbin=${CMAKE_CUDA_HOST_COMPILER}")
+endif()
+separate_arguments(user_cuda_flags UNIX_COMMAND "${CMAKE_CUDA_FLAGS}")
+add_custom_command(
+  OUTPUT patch.fatbin DEPENDS "${recorder_folder}/patch.cu" ${patch_headers} VERBATIM
+  COMMAND "${CMAKE_CUDA_COMPILER}" ${user_cuda_flags} ${cuda_flags} ${patch_flags} -std=c++17 --fatbin
+          -Xfatbin=-compress-all --compile-as-tools-patch "-I${PROJECT_SOURCE_DIR}"
+          -isystem "${SANITIZER_INCLUDE_DIR}" "${recorder_folder}/patch.cu" -o patch.fatbin)
+
+# It runs inside other people's programs, so it has its own copy of what it uses, exports one
+# function, and is never built with the tests' sanitizers.
+file(GLOB recorder_sources CONFIGURE_DEPENDS "${recorder_folder}/*.c" harness/base/*.c)
+add_library(smembench-trace MODULE ${recorder_sources} harness/model/rule.c patch.fatbin)
+set_target_properties(smembench-trace PROPERTIES C_VISIBILITY_PRESET hidden)
+set_source_files_properties("${recorder_folder}/patching.c" PROPERTIES
+                            OBJECT_DEPENDS "${PROJECT_BINARY_DIR}/patch.fatbin")
+list(TRANSFORM patch_architectures PREPEND sm_)
+list(JOIN patch_architectures " " patch_architectures)
+target_compile_definitions(smembench-trace PRIVATE RECORDER_ARCHITECTURES="${patch_architectures}"
+                           PATCH_FATBIN="${PROJECT_BINARY_DIR}/patch.fatbin")
+foreach(folder base model trace)
+  expose_headers(smembench-trace PRIVATE harness/${folder})
+endforeach()
+target_include_directories(smembench-trace SYSTEM PRIVATE "${SANITIZER_INCLUDE_DIR}")
+target_compile_options(smembench-trace PRIVATE -fno-sanitize=all -pthread)
+# The library stays loaded, since its thread and its exit handler outlive any dlclose.
+target_link_options(smembench-trace PRIVATE -fno-sanitize=all -pthread LINKER:-z,nodelete,-z,defs)
+target_link_libraries(smembench-trace PRIVATE cuda_headers stdc++ m ${CMAKE_DL_LIBS})
+add_dependencies(smembench smembench-trace)
+install(TARGETS smembench-trace DESTINATION lib/smembench)

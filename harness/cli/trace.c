@@ -1,0 +1,197 @@
+#include "harness/cli/command.h"
+
+#include "harness/base/file.h"
+#include "harness/base/memory.h"
+#include "harness/trace/answer.h"
+#include "harness/trace/folder.h"
+#include "harness/trace/record.h"
+
+#include <math.h>
+#include <regex.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { OUTPUT, KERNEL, LAUNCHES, FAIL_OVER, FROM, FORMAT };
+static const Option options[] = {
+    [OUTPUT] = {.name = "--output",
+                .alias = "-o",
+                .value = "DIR",
+                .help = "the folder for the trace (default traces/DATE-TIME)"},
+    [KERNEL] = {.name = "--kernel",
+                .value = "PATTERN",
+                .help = "trace only kernels whose name matches this regular expression"},
+    [LAUNCHES] = {.name = "--launches",
+                  .value = "N",
+                  .help = "trace the first N launches of each kernel, or 'all' (default 3)"},
+    [FAIL_OVER] = {.name = "--fail-over",
+                   .value = "PERCENT",
+                   .help = "exit 1 if wavefronts pass the ideal by more than this, or an access is "
+                           "out of bounds"},
+    [FROM] = {.name = "--from",
+              .value = "DIR",
+              .help = "read a trace's folder instead of running a program; needs no GPU"},
+    [FORMAT] = {.name = "--format",
+                .value = "FORMAT",
+                .help =
+                    "print the rows of trace.csv as csv, json, md or latex, instead of the answer"},
+    {0},
+};
+
+enum { DEFAULT_LAUNCHES = 3 };
+#define ALL_LAUNCHES INT64_C(1000000000000)
+
+typedef struct {
+    const char *folder; // to write, or NULL
+    double allowed_percent;
+    Format format;
+    FILE *stream; // for the answer
+} Presentation;
+
+static bool passes_gate(const Totals *totals, double allowed_percent, Error *error) {
+    if (isinf(allowed_percent))
+        return true;
+    if (totals->overruns)
+        return FAIL(error, "--fail-over: an access is out of bounds");
+    return percent_over_ideal(totals) <= allowed_percent ||
+           FAIL(error, "--fail-over: wavefronts are %g%% above the ideal, and %g%% is allowed",
+                percent_over_ideal(totals), allowed_percent);
+}
+
+// The answer is printed even if the folder cannot be written.
+static bool present(const Trace *trace, const Presentation *how, Error *error) {
+    Analysis analysis;
+    analyse_trace(&analysis, trace);
+    const bool written = !how->folder || write_trace_folder(how->folder, &analysis, error);
+    if (how->format == FORMAT_TABLE) {
+        Document answer = {.colour = wants_colour(fileno(how->stream))};
+        add_answer(&answer, &analysis, written ? how->folder : NULL);
+        fputs(text_string(&answer.text), how->stream);
+        text_free(&answer.text);
+    } else {
+        Table lines = tabulate_lines(trace, &analysis.totals);
+        print_table(&lines, how->format);
+        // What the table cannot show must still be said.
+        Document caveats = {0};
+        if (has_caveats(&analysis))
+            add_caveats(&caveats, &analysis);
+        fputs(text_string(&caveats.text), stderr);
+        text_free(&caveats.text);
+    }
+    const bool ok = written && passes_gate(&analysis.totals, how->allowed_percent, error);
+    analysis_free(&analysis);
+    return ok;
+}
+
+static ExitStatus read_again(const Arguments *arguments, const Presentation *how, Error *error) {
+    if (arguments->words.count || option_text(arguments, KERNEL) ||
+        option_text(arguments, LAUNCHES)) {
+        error_set(error, "--from does not go with a program, --kernel or --launches");
+        return EXIT_USAGE;
+    }
+    Trace trace = {0};
+    ExitStatus status = EXIT_USAGE;
+    if (option_required(arguments, FROM, error) &&
+        read_trace(option_text(arguments, FROM), &trace, error) &&
+        (!how->folder || prepare_trace_folder(how->folder, error)))
+        status = present(&trace, how, error) ? EXIT_DONE : EXIT_FAILED;
+    trace_free(&trace);
+    return status;
+}
+
+static bool check_pattern(const char *pattern, Error *error) {
+    regex_t compiled;
+    const int cause = regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB);
+    if (!cause) {
+        regfree(&compiled);
+        return true;
+    }
+    char reason[128];
+    regerror(cause, &compiled, reason, sizeof reason);
+    return FAIL(error,
+                "--kernel: '%.80s' is no regular expression (%s); give part of a name, such as "
+                "gemm, or 'sort|scan'",
+                pattern, reason);
+}
+
+static bool read_order(const Arguments *arguments, TraceOrder *order, Error *error) {
+    const char *launches = option_text(arguments, LAUNCHES);
+    const bool all = launches && strcmp(launches, "all") == 0;
+    order->launches = all ? ALL_LAUNCHES : DEFAULT_LAUNCHES;
+    order->kernel = option_text(arguments, KERNEL);
+    return (arguments->words.count ||
+            FAIL(
+                error,
+                "trace needs a program, as in 'smembench trace -- ./my_program', or --from DIR")) &&
+           (all || option_number(arguments, LAUNCHES, 1, ALL_LAUNCHES, &order->launches, error)) &&
+           (!order->kernel || check_pattern(order->kernel, error));
+}
+
+static ExitStatus run_order(const TraceOrder *order, Presentation how, ProgramEnd *end,
+                            Error *error) {
+    Trace trace = {0};
+    ExitStatus status = EXIT_FAILED;
+    // Standard output is the program's.
+    how.stream = stderr;
+    how.folder = order->folder;
+    if (!record_trace(order, &trace, end, error))
+        status = end->started ? EXIT_FAILED : EXIT_USAGE;
+    else if (present(&trace, &how, error))
+        status = EXIT_DONE;
+    trace_free(&trace);
+    return status;
+}
+
+static ExitStatus trace_program(const Arguments *arguments, const Presentation *how, Error *error) {
+    TraceOrder order = {.folder = how->folder};
+    if (!read_order(arguments, &order, error))
+        return EXIT_USAGE;
+    const char **command = allocate(arguments->words.count + 1, sizeof *command);
+    memcpy(command, arguments->words.items, arguments->words.count * sizeof *command);
+    order.command = command;
+    ProgramEnd end = {0};
+    ExitStatus status = EXIT_NO_GPU;
+    char *fresh = NULL;
+    if (find_trace_tools(&order.tools, error) || FAIL_IN(error, "cannot trace")) {
+        if (!order.folder)
+            order.folder = fresh = make_dated_folder("traces", error);
+        status = order.folder && prepare_trace_folder(order.folder, error)
+                     ? run_order(&order, *how, &end, error)
+                     : EXIT_USAGE;
+    }
+    // This removes only a folder in which nothing was left.
+    if (fresh && rmdir(fresh) == 0)
+        rmdir("traces");
+    free(fresh);
+    free(command);
+    trace_tools_free(&order.tools);
+    if (!end.status)
+        return status;
+    // The program's failure comes first.
+    if (status != EXIT_DONE)
+        say("%s", error->text);
+    *error = (Error){""};
+    return (ExitStatus)end_like_program(&end);
+}
+
+static ExitStatus trace(const Arguments *arguments, Error *error) {
+    Presentation how = {
+        .folder = option_text(arguments, OUTPUT), .allowed_percent = INFINITY, .stream = stdout};
+    if (!option_format(arguments, FORMAT, FORMAT_LATEX, &how.format, error) ||
+        !option_percent(arguments, FAIL_OVER, &how.allowed_percent, error) ||
+        (how.folder && !option_required(arguments, OUTPUT, error)))
+        return EXIT_USAGE;
+    return option_text(arguments, FROM) ? read_again(arguments, &how, error)
+                                        : trace_program(arguments, &how, error);
+}
+
+const Command trace_command = {
+    .name = "trace",
+    .usage = "[-o DIR] [--kernel PATTERN] [--launches N] [--fail-over PERCENT] -- PROGRAM [ARG]... "
+             "| --from DIR",
+    .summary = "Find, explain and fix the bank conflicts in your own program.",
+    .options = options,
+    .max_words = SIZE_MAX,
+    .run = trace,
+};

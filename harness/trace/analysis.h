@@ -1,0 +1,24 @@
+// All that is worked out from a trace.
+#pragma once
+
+#include "harness/trace/cure.h"
+#include "harness/trace/lines.h"
+
+// Layouts are searched for this many regions, those that waste most.
+enum { MAX_CURES = 40 };
+
+typedef struct {
+    const Trace *trace;
+    Totals totals;
+    Region *regions;
+    size_t region_count;
+    Cure cures[MAX_CURES]; // of the first regions
+    size_t cure_count;
+} Analysis;
+
+void analyse_trace(Analysis *analysis, const Trace *trace);
+void analysis_free(Analysis *analysis);
+// Makes sure that the folder is there, and that writing to it would replace only a trace.
+bool prepare_trace_folder(const char *folder, Error *error);
+// Writes the trace's own files, trace.csv, the page and the sweep.
+bool write_trace_folder(const char *folder, const Analysis *analysis, Error *error);

@@ -1,0 +1,162 @@
+#include "harness/trace/answer.h"
+
+#include "harness/model/reasons.h"
+#include "harness/trace/opcodes.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+typedef struct {
+    size_t listed, explained, cured;
+} Extent;
+
+static const Extent in_terminal = {.listed = 10, .explained = 3, .cured = 10};
+static const Extent on_page = {.listed = 2000, .explained = 20, .cured = MAX_CURES};
+
+static void add_line_row(Table *table, const Trace *trace, const Line *line) {
+    enum { MAX_SOURCE_BYTES = 72 };
+    const Instruction *at = line->worst;
+    Text cell = {0};
+    add_brief_name(&cell, trace->kernels[at->kernel].name);
+    table_add(table, "%s", text_string(&cell));
+    text_clear(&cell);
+    add_place(&cell, at, true);
+    table_add(table, "%s", text_string(&cell));
+    text_free(&cell);
+    table_add(table, "%s%s", at->op, line->data_dependent ? " (data-dependent)" : "");
+    table_add_count(table, at->width ? at->width : NOT_KNOWN);
+    table_add_count(table, line->requests);
+    table_add_count(table, line->wavefronts);
+    table_add_count(table, line->ideal);
+    const SourceLine *source = trace_source(trace, at->file, at->line);
+    const char *text = source ? source->text : at->opcode;
+    table_add(table, "%.*s%s", MAX_SOURCE_BYTES, text,
+              strlen(text) > MAX_SOURCE_BYTES ? "..." : "");
+}
+
+size_t add_line_table(Document *document, const Analysis *analysis,
+                      bool (*is_listed)(const Line *line), size_t limit) {
+    Table table = table_create("kernel,line,op,#width,#requests,#wavefronts,#ideal,source");
+    size_t count = 0;
+    for (size_t i = 0; i < analysis->totals.count; i++)
+        if (is_listed(&analysis->totals.lines[i]) && count++ < limit)
+            add_line_row(&table, analysis->trace, &analysis->totals.lines[i]);
+    document_table(document, &table);
+    if (count > limit)
+        document_line(document, "... and %zu more in trace.csv.", count - limit);
+    return count;
+}
+
+static void explain_request(Document *document, const Trace *trace, const Instruction *at) {
+    const Sample *sample = worst_sample(trace, at);
+    if (!sample) {
+        document_line(document, "None of its requests was kept.");
+        return;
+    }
+    const Rule rule = rule_of(trace, at);
+    Request request = request_of(at, sample);
+    const bool retries = opcode_retries(at->opcode);
+    // Its lanes take turns as those of an exchange do, one turn in each pass of the loop.
+    request.op = retries ? OP_EXCH : request.op;
+    const Cost cost = predict_cost(&rule, &request);
+    if (!cost.conflicts) {
+        document_line(document, "%s",
+                      op_copies(request.op)
+                          ? "Its shared addresses do not collide, but its global ones do: a copy "
+                            "pays for whichever is worse. Give neighbouring lanes neighbouring "
+                            "global bytes."
+                          : "None of its conflicting requests was kept.");
+        return;
+    }
+    Text reasons = {0};
+    if (retries) {
+        text_add(&reasons, "This atomic is a loop of a load and a compare-and-swap. Lanes in one "
+                           "bank get through one per pass, and each pass counts as a request. "
+                           "Passes caused by other warps vary from run to run.\n");
+    } else {
+        text_add(&reasons, "Its worst request takes %d wavefronts, against an ideal of %d.\n",
+                 cost.wavefronts, cost.wavefronts - cost.conflicts);
+        add_cost_reasons(&reasons, &rule, &request);
+    }
+    document_lines(document, &reasons);
+    document_drawing(document, &rule, &request);
+}
+
+static void explain_line(Document *document, const Trace *trace, const Line *line) {
+    const Instruction *at = line->worst;
+    Text title = {0};
+    add_place(&title, at, !at->line);
+    text_add(&title, " in ");
+    add_brief_name(&title, trace->kernels[at->kernel].name);
+    document_heading(document, "%s: %s, %" PRId64 " byte%s per lane", title.bytes, at->op,
+                     at->width, plural(at->width));
+    text_free(&title);
+    const SourceLine *source = trace_source(trace, at->file, at->line);
+    if (source)
+        document_code(document, source->text);
+    else if (at->line)
+        document_line(document, "The source file could not be read.");
+    if (*at->caller)
+        document_line(document, "It is inlined at %s.", at->caller);
+    if (line->data_dependent)
+        document_line(document, "The conflicts are data-dependent: the addresses follow the "
+                                "kernel's input, and other data would give other figures.");
+    explain_request(document, trace, at);
+}
+
+static bool wastes(const Line *line) {
+    return line->wavefronts > line->ideal;
+}
+
+static void add_conflicts(Document *document, const Analysis *analysis) {
+    const Extent *extent = document->html ? &on_page : &in_terminal;
+    const Totals *totals = &analysis->totals;
+    document_line(document,
+                  "Bank conflicts on %zu line%s. In all, %" PRId64 " wavefronts against an ideal "
+                  "of %" PRId64 " (%.1f%% more).",
+                  totals->wasteful, plural((int64_t)totals->wasteful), totals->wavefronts,
+                  totals->ideal, percent_over_ideal(totals));
+    add_line_table(document, analysis, wastes, extent->listed);
+    for (size_t i = 0; i < totals->wasteful && i < extent->explained; i++)
+        explain_line(document, analysis->trace, &totals->lines[i]);
+    size_t cured = 0;
+    for (; cured < analysis->cure_count && cured < extent->cured; cured++)
+        add_cure(document, analysis->trace, &analysis->regions[cured], &analysis->cures[cured]);
+    if (cured < analysis->region_count)
+        document_heading(document,
+                         "%zu more arrays conflict; the page has layouts for the worst %d, and "
+                         "--kernel narrows a trace",
+                         analysis->region_count - cured, MAX_CURES);
+}
+
+static void add_no_conflict(Text *out, const Analysis *analysis) {
+    const Totals *totals = &analysis->totals;
+    if (has_caveats(analysis))
+        text_add(out, "Nothing conflicts in what was traced and has a rule, but see below.");
+    else if (!totals->requests)
+        text_add(out, "No bank conflicts: shared memory was not used.");
+    else
+        text_add(out,
+                 "No bank conflicts: %" PRId64 " request%s took the ideal %" PRId64 " wavefront%s.",
+                 totals->requests, plural(totals->requests), totals->ideal, plural(totals->ideal));
+}
+
+void add_answer(Document *document, const Analysis *analysis, const char *folder) {
+    const bool one_line = !analysis->totals.wasteful && !has_caveats(analysis);
+    Text line = {0};
+    if (analysis->totals.wasteful)
+        add_conflicts(document, analysis);
+    else
+        add_no_conflict(&line, analysis);
+    if (one_line) {
+        text_add(&line, " ");
+    } else {
+        document_lines(document, &line);
+        add_caveats(document, analysis);
+    }
+    add_coverage(&line, analysis->trace);
+    text_add(&line, ".");
+    if (folder)
+        text_add(&line, " The annotated source is in %s/index.html.", folder);
+    document_lines(document, &line);
+}

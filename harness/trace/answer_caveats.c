@@ -1,0 +1,149 @@
+#include "harness/trace/answer.h"
+
+#include "harness/base/index.h"
+#include "harness/model/reasons.h"
+
+#include <inttypes.h>
+
+enum { LISTED = 10, LISTED_ON_PAGE = 500 };
+
+static void add_overrun(Document *document, const Trace *trace, const Instruction *at) {
+    const SourceLine *source = trace_source(trace, at->file, at->line);
+    Text title = {0};
+    add_place(&title, at, !at->line);
+    text_add(&title, " in ");
+    add_brief_name(&title, trace->kernels[at->kernel].name);
+    document_heading(document, "Out of bounds at %s", title.bytes);
+    text_free(&title);
+    if (source)
+        document_code(document, source->text);
+    document_line(document,
+                  "This %s goes past the block's shared memory: it reaches byte %" PRId64
+                  ", and the block has %" PRId64 " bytes, %" PRId64 " of them dynamic.",
+                  at->op, at->overrun_offset + at->width - 1, at->overrun_limit,
+                  at->overrun_dynamic);
+    if (!at->overrun_dynamic)
+        document_line(document, "If the array is extern __shared__, its size is missing from the "
+                                "third launch argument: <<<grid, block, bytes>>>.");
+    else
+        document_line(document, "The third launch argument counts bytes, not elements.");
+}
+
+static void add_overruns(Document *document, const Trace *trace, size_t limit) {
+    Index places = {0};
+    Text place = {0};
+    for (size_t i = 0; i < trace->instruction_count; i++) {
+        const Instruction *at = &trace->instructions[i];
+        if (!at->overruns)
+            continue;
+        text_clear(&place);
+        text_add(&place, "%" PRId64 " ", at->kernel);
+        add_place(&place, at, false);
+        const size_t before = places.count;
+        if (index_add(&places, place.bytes) == before && before < limit)
+            add_overrun(document, trace, at);
+    }
+    if (places.count > limit)
+        document_line(document, "... and %zu more lines in trace.csv.", places.count - limit);
+    text_free(&place);
+    index_free(&places);
+}
+
+static bool lacks_rule(const Line *line) {
+    return line->wavefronts == NOT_KNOWN;
+}
+
+static bool any_line(const Totals *totals, bool (*holds)(const Line *line)) {
+    for (size_t i = 0; i < totals->count; i++)
+        if (holds(&totals->lines[i]))
+            return true;
+    return false;
+}
+
+static bool is_shown_without_line(const Line *line) {
+    return !line->worst->line &&
+           (line->wavefronts > line->ideal || line->overruns || lacks_rule(line));
+}
+
+static void add_incomplete_kernels(Document *document, const Trace *trace, size_t limit) {
+    size_t count = 0;
+    for (size_t i = 0; i < trace->kernel_count; i++) {
+        const TracedKernel *kernel = &trace->kernels[i];
+        if ((!kernel->unfinished && !kernel->missed) || count++ >= limit)
+            continue;
+        Text name = {0};
+        add_brief_name(&name, kernel->name);
+        if (kernel->unfinished)
+            document_line(document,
+                          "%s: %" PRId64 " of its traced launches did not finish, so its counts "
+                          "are partial.",
+                          text_string(&name), kernel->unfinished);
+        if (kernel->missed)
+            document_line(document,
+                          "%s: %" PRId64 " of its launches could not be traced; code cannot be "
+                          "patched while the GPU stays busy or a graph is being captured.",
+                          text_string(&name), kernel->missed);
+        text_free(&name);
+    }
+    if (count > limit)
+        document_line(document, "... and %zu more kernels in kernels.csv.", count - limit);
+}
+
+bool has_caveats(const Analysis *analysis) {
+    const Trace *trace = analysis->trace;
+    for (size_t i = 0; i < trace->kernel_count; i++)
+        if (trace->kernels[i].unfinished || trace->kernels[i].missed)
+            return true;
+    return trace->note_count || analysis->totals.overruns ||
+           any_line(&analysis->totals, lacks_rule);
+}
+
+void add_caveats(Document *document, const Analysis *analysis) {
+    const Trace *trace = analysis->trace;
+    const size_t limit = document->html ? LISTED_ON_PAGE : LISTED;
+    add_overruns(document, trace, limit);
+    if (any_line(&analysis->totals, lacks_rule)) {
+        document_heading(document,
+                         "Not modelled: no rule is known for these, and they may conflict");
+        add_line_table(document, analysis, lacks_rule, limit);
+    }
+    document_heading(document, "About this trace");
+    if (any_line(&analysis->totals, is_shown_without_line))
+        document_line(document, "Some code has no line information, so it is named by function and "
+                                "offset. Compile it with -lineinfo to see its source lines.");
+    for (size_t i = 0; i < trace->note_count; i++)
+        document_line(document, "Note: %s.", trace->notes[i]);
+    add_incomplete_kernels(document, trace, limit);
+    const Rule rule = rule_for_arch((int)trace->kernels->arch);
+    Text note = {0};
+    text_add(&note, "Wavefronts are the bank rule's, on the traced addresses. ");
+    add_rule_note(&note, &rule);
+    document_lines(document, &note);
+}
+
+void add_coverage(Text *out, const Trace *trace) {
+    int64_t launches = 0;
+    int64_t traced = 0;
+    int64_t kernels = 0;
+    bool limited = false;
+    Index gpus = {0};
+    for (size_t i = 0; i < trace->kernel_count; i++) {
+        const TracedKernel *kernel = &trace->kernels[i];
+        if (!kernel->traced && !kernel->missed)
+            continue;
+        launches += kernel->launches;
+        traced += kernel->traced;
+        kernels++;
+        limited |= kernel->traced + kernel->missed < kernel->launches;
+        index_add(&gpus, kernel->gpu);
+    }
+    text_add(out, "Traced %" PRId64 " of %" PRId64 " launch%s%s of %" PRId64 " kernel%s", traced,
+             launches, launches == 1 ? "" : "es", limited ? " (see --launches)" : "", kernels,
+             plural(kernels));
+    for (size_t i = 0; i < gpus.count; i++)
+        text_add(out, " %s %s", i ? "and" : "on", gpus.keys[i]);
+    if (kernels < (int64_t)trace->kernel_count)
+        text_add(out, "; --kernel left out %" PRId64 " more",
+                 (int64_t)trace->kernel_count - kernels);
+    index_free(&gpus);
+}

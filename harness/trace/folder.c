@@ -1,0 +1,279 @@
+#include "harness/trace/folder.h"
+
+#include "harness/base/file.h"
+#include "harness/base/memory.h"
+#include "harness/base/number.h"
+#include "harness/model/request_input.h"
+#include "harness/results/csv.h"
+#include "harness/trace/fields.h"
+#include "harness/trace/lines.h"
+#include "harness/trace/opcodes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { TRACE_FORMAT = 1 };
+// Weeks of tracing, and small enough that no sum of a file's rows overflows.
+#define MAX_COUNT INT64_C(4000000000000)
+
+const char *const trace_file_names[] = {
+    [FILE_ABOUT] = "about.csv",
+    [FILE_KERNELS] = "kernels.csv",
+    [FILE_INSTRUCTIONS] = "instructions.csv",
+    [FILE_SAMPLES] = "samples.csv",
+    [FILE_SOURCES] = "sources.csv",
+};
+
+typedef struct {
+    char *key, *value;
+} Fact;
+
+// A row of samples.csv, which `explain --batch` also reads.
+typedef struct {
+    int64_t instruction, requests, width;
+    char *op, *offsets;
+} SampleRow;
+
+static const Field fact_fields[] = {TEXT_FIELD(Fact, key), TEXT_FIELD(Fact, value), {0}};
+
+static const Field kernel_fields[] = {
+    TEXT_FIELD(TracedKernel, name),
+    TEXT_FIELD(TracedKernel, gpu),
+    NUMBER_FIELD(TracedKernel, arch, 0, 9999),
+    NUMBER_FIELD(TracedKernel, launches, 0, MAX_COUNT),
+    NUMBER_FIELD(TracedKernel, traced, 0, MAX_COUNT),
+    NUMBER_FIELD(TracedKernel, unfinished, 0, MAX_COUNT),
+    NUMBER_FIELD(TracedKernel, missed, 0, MAX_COUNT),
+    {0},
+};
+
+static const Field instruction_fields[] = {
+    NUMBER_FIELD(Instruction, kernel, 0, INT32_MAX),
+    NUMBER_FIELD(Instruction, offset, 0, UINT32_MAX),
+    TEXT_FIELD(Instruction, opcode),
+    TEXT_FIELD(Instruction, op),
+    NUMBER_FIELD(Instruction, width, 0, 16),
+    NUMBER_FIELD(Instruction, requests, NOT_KNOWN, MAX_COUNT),
+    NUMBER_FIELD(Instruction, wavefronts, NOT_KNOWN, MAX_COUNT),
+    NUMBER_FIELD(Instruction, ideal, NOT_KNOWN, MAX_COUNT),
+    NUMBER_FIELD(Instruction, low, 0, UINT32_MAX),
+    NUMBER_FIELD(Instruction, high, 0, UINT32_MAX),
+    NUMBER_FIELD(Instruction, data_dependent, 0, 1),
+    NUMBER_FIELD(Instruction, overruns, 0, MAX_COUNT),
+    NUMBER_FIELD(Instruction, overrun_offset, 0, UINT32_MAX),
+    NUMBER_FIELD(Instruction, overrun_limit, 0, UINT32_MAX),
+    NUMBER_FIELD(Instruction, overrun_dynamic, 0, UINT32_MAX),
+    TEXT_FIELD(Instruction, file),
+    NUMBER_FIELD(Instruction, line, 0, INT32_MAX),
+    TEXT_FIELD(Instruction, caller),
+    TEXT_FIELD(Instruction, function),
+    {0},
+};
+
+static const Field sample_fields[] = {
+    NUMBER_FIELD(SampleRow, instruction, 0, INT32_MAX),
+    NUMBER_FIELD(SampleRow, requests, 1, MAX_COUNT),
+    TEXT_FIELD(SampleRow, op),
+    NUMBER_FIELD(SampleRow, width, 1, 16),
+    TEXT_FIELD(SampleRow, offsets),
+    {0},
+};
+
+static const Field source_fields[] = {
+    TEXT_FIELD(SourceLine, file),
+    NUMBER_FIELD(SourceLine, line, 1, INT32_MAX),
+    NUMBER_FIELD(SourceLine, indent, 0, 1000),
+    TEXT_FIELD(SourceLine, text),
+    {0},
+};
+
+static void write_facts(Table *table, const Trace *trace) {
+    table_add(table, "trace_format");
+    table_add_count(table, TRACE_FORMAT);
+    fields_add_cells(table, fact_fields, &(Fact){.key = "command", .value = trace->command});
+    for (size_t i = 0; i < trace->note_count; i++)
+        fields_add_cells(table, fact_fields, &(Fact){.key = "note", .value = trace->notes[i]});
+}
+
+static void write_kernels(Table *table, const Trace *trace) {
+    for (size_t i = 0; i < trace->kernel_count; i++) {
+        table_add_count(table, (int64_t)i);
+        fields_add_cells(table, kernel_fields, &trace->kernels[i]);
+    }
+}
+
+static void write_instructions(Table *table, const Trace *trace) {
+    for (size_t i = 0; i < trace->instruction_count; i++) {
+        // A template's name may be thousands of bytes, so a kernel's own is not repeated.
+        Instruction row = trace->instructions[i];
+        if (strcmp(row.function, trace->kernels[row.kernel].name) == 0)
+            row.function = "";
+        table_add_count(table, (int64_t)i);
+        fields_add_cells(table, instruction_fields, &row);
+    }
+}
+
+static void write_samples(Table *table, const Trace *trace) {
+    Text offsets = {0};
+    for (size_t i = 0; i < trace->instruction_count; i++) {
+        const Instruction *instruction = &trace->instructions[i];
+        for (size_t s = 0; s < instruction->sample_count; s++) {
+            const Request request = request_of(instruction, &instruction->samples[s]);
+            text_clear(&offsets);
+            for (int lane = 0; lane < LANES; lane++)
+                if (request.offsets[lane] == INACTIVE)
+                    text_add_item(&offsets, " ", "-");
+                else
+                    text_add(&offsets, "%s%d", lane ? " " : "", request.offsets[lane]);
+            const SampleRow row = {.instruction = (int64_t)i,
+                                   .requests = instruction->samples[s].requests,
+                                   .op = (char *)op_names[request.op],
+                                   .width = request.width,
+                                   .offsets = offsets.bytes};
+            fields_add_cells(table, sample_fields, &row);
+        }
+    }
+    text_free(&offsets);
+}
+
+static void write_sources(Table *table, const Trace *trace) {
+    for (size_t i = 0; i < trace->source_count; i++)
+        fields_add_cells(table, source_fields, &trace->sources[i]);
+}
+
+static bool read_fact(Trace *trace, const Table *table, size_t row, Error *error) {
+    const char *key = table_text(table, row, "key");
+    const char *value = table_text(table, row, "value");
+    if (strcmp(key, "trace_format") == 0 && table_number(table, row, "value") != TRACE_FORMAT)
+        return FAIL(error, "the trace has format %.20s, and this smembench reads format %d", value,
+                    TRACE_FORMAT);
+    if (strcmp(key, "note") == 0)
+        trace_note(trace, "%s", value);
+    if (strcmp(key, "command") == 0 && !trace->command)
+        trace->command = copy_string(value);
+    return true;
+}
+
+// Other files point to these rows by number, so none may be moved or left out.
+static bool check_id(const Table *table, size_t row, Error *error) {
+    return table_number(table, row, "id") == (double)row ||
+           FAIL(error, "its id is not %zu; the rows must all be there, in their order", row);
+}
+
+static bool read_kernel(Trace *trace, const Table *table, size_t row, Error *error) {
+    APPEND(trace->kernels, trace->kernel_count, (TracedKernel){0});
+    return fields_read_row(table, row, kernel_fields, &trace->kernels[row], error) &&
+           check_id(table, row, error);
+}
+
+static bool read_instruction(Trace *trace, const Table *table, size_t row, Error *error) {
+    APPEND(trace->instructions, trace->instruction_count, (Instruction){0});
+    Instruction *read = &trace->instructions[row];
+    if (!fields_read_row(table, row, instruction_fields, read, error) ||
+        !check_id(table, row, error))
+        return false;
+    if (read->kernel >= (int64_t)trace->kernel_count)
+        return FAIL(error, "its kernel is not in %s", trace_file_names[FILE_KERNELS]);
+    if (!*read->function) {
+        free(read->function);
+        read->function = copy_string(trace->kernels[read->kernel].name);
+    }
+    if (is_modelled(read) != (read->ideal != NOT_KNOWN) || read->ideal > read->wavefronts ||
+        (is_modelled(read) && read->requests == NOT_KNOWN))
+        return FAIL(error, "its requests, wavefronts and ideal do not agree");
+    return true;
+}
+
+static bool take_sample(Trace *trace, const SampleRow *row, Error *error) {
+    if (row->instruction >= (int64_t)trace->instruction_count)
+        return FAIL(error, "its instruction is not in %s", trace_file_names[FILE_INSTRUCTIONS]);
+    Instruction *instruction = &trace->instructions[row->instruction];
+    Request request = {.op = op_that_costs_like(instruction->op), .width = (int)row->width};
+    if (row->width != instruction->width || op_width_problem(request.op, row->width))
+        return FAIL(error, "its width is not that of its instruction");
+    if (!request_from_offsets(&request, row->offsets, error))
+        return false;
+    Sample sample = {.requests = row->requests};
+    memcpy(sample.offsets, request.offsets, sizeof sample.offsets);
+    APPEND(instruction->samples, instruction->sample_count, sample);
+    return true;
+}
+
+static bool read_sample(Trace *trace, const Table *table, size_t row, Error *error) {
+    SampleRow sample = {0};
+    const bool ok = fields_read_row(table, row, sample_fields, &sample, error) &&
+                    take_sample(trace, &sample, error);
+    free(sample.op);
+    free(sample.offsets);
+    return ok;
+}
+
+static bool read_source(Trace *trace, const Table *table, size_t row, Error *error) {
+    APPEND(trace->sources, trace->source_count, (SourceLine){0});
+    return fields_read_row(table, row, source_fields, &trace->sources[row], error);
+}
+
+static const struct {
+    const Field *fields;
+    bool numbered; // its first column is `id`
+    void (*write)(Table *table, const Trace *trace);
+    bool (*read)(Trace *trace, const Table *table, size_t row, Error *error);
+} formats[] = {
+    [FILE_ABOUT] = {.fields = fact_fields, .write = write_facts, .read = read_fact},
+    [FILE_KERNELS] = {.fields = kernel_fields,
+                      .numbered = true,
+                      .write = write_kernels,
+                      .read = read_kernel},
+    [FILE_INSTRUCTIONS] = {.fields = instruction_fields,
+                           .numbered = true,
+                           .write = write_instructions,
+                           .read = read_instruction},
+    [FILE_SAMPLES] = {.fields = sample_fields, .write = write_samples, .read = read_sample},
+    [FILE_SOURCES] = {.fields = source_fields, .write = write_sources, .read = read_source},
+};
+
+void format_trace_file(Text *out, const Trace *trace, TraceFile file) {
+    Table table = {0};
+    if (formats[file].numbered)
+        table_add_column(&table, "id", true);
+    fields_add_columns(&table, formats[file].fields);
+    formats[file].write(&table, trace);
+    csv_add_header(out, &table);
+    csv_add_rows(out, &table);
+    table_free(&table);
+}
+
+bool parse_trace_file(Trace *trace, TraceFile file, const char *text, const char *name,
+                      Error *error) {
+    Table table = {0};
+    if (!csv_parse(text, name, formats[file].fields->name, CSV_TYPED, &table, error))
+        return false;
+    bool ok = fields_prepare(&table, formats[file].fields, error);
+    for (size_t row = 0; ok && row < table_rows(&table); row++)
+        ok = formats[file].read(trace, &table, row, error) ||
+             FAIL_IN(error, "line %zu", table.lines[row]);
+    table_free(&table);
+    if (ok && file == FILE_ABOUT && !trace->command)
+        ok = FAIL(error, "it names no command");
+    if (ok && file == FILE_KERNELS && !trace->kernel_count)
+        ok = FAIL(error, "it has no kernel, so nothing was traced");
+    if (ok && file == FILE_SOURCES)
+        trace_sort_sources(trace);
+    return ok || FAIL_IN(error, "%s", name);
+}
+
+bool read_trace(const char *folder, Trace *trace, Error *error) {
+    bool ok = true;
+    for (int file = 0; ok && file < TRACE_FILES; file++) {
+        char *path = format_string("%s/%s", folder, trace_file_names[file]);
+        Text text = {0};
+        ok = (file || file_exists(path) ||
+              FAIL(error, "%s is not a trace's folder: it has no %s", folder,
+                   trace_file_names[file])) &&
+             read_text_file(path, MAX_CSV_BYTES, &text, error) &&
+             parse_trace_file(trace, (TraceFile)file, text_string(&text), path, error);
+        text_free(&text);
+        free(path);
+    }
+    return ok;
+}

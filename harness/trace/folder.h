@@ -1,0 +1,21 @@
+// A trace's own files: CSV tables that hold all of it. docs/trace.md describes them.
+#pragma once
+
+#include "harness/trace/trace.h"
+
+typedef enum {
+    FILE_ABOUT,
+    FILE_KERNELS,
+    FILE_INSTRUCTIONS,
+    FILE_SAMPLES,
+    FILE_SOURCES,
+    TRACE_FILES,
+} TraceFile;
+
+extern const char *const trace_file_names[TRACE_FILES];
+
+void format_trace_file(Text *out, const Trace *trace, TraceFile file);
+// The files must come in their order. Free the trace whatever these return.
+bool parse_trace_file(Trace *trace, TraceFile file, const char *text, const char *name,
+                      Error *error);
+bool read_trace(const char *folder, Trace *trace, Error *error);

@@ -1,0 +1,121 @@
+#include "harness/trace/page.h"
+
+#include "harness/base/memory.h"
+#include "harness/report/render.h"
+#include "harness/trace/answer.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char style[] =
+    "body{font:15px/1.45 system-ui,sans-serif;color:#1a1a1a;background:#fff;max-width:76rem;"
+    "margin:auto;padding:1rem;overflow-wrap:anywhere}"
+    "h1{font-size:1.4rem}h2{font-size:1.05rem;margin:1.8rem 0 .4rem}p{margin:.3rem 0}"
+    "nav a{margin-right:.8rem}svg{max-width:100%;height:auto}.scroll{overflow-x:auto}"
+    "pre{background:#f4f4f4;padding:.4rem;overflow-x:auto}"
+    "table{border-collapse:collapse;font-size:.85rem;margin:.5rem 0}"
+    "th,td{padding:.1rem .5rem;text-align:left;vertical-align:top;white-space:nowrap}"
+    "th{border-bottom:1px solid #bbb}.number{text-align:right}"
+    ".source td{font-family:monospace;white-space:pre}.source .number{color:#666}"
+    ".clean{background:#e4f2fb}.unknown{background:#eee}.bad{background:#fde0cc}";
+
+// The later kind wins where a line has several.
+typedef enum { MARK_NONE, MARK_CLEAN, MARK_UNKNOWN, MARK_BAD } Mark;
+
+typedef struct {
+    Mark mark;
+    Text html;
+} Annotation;
+
+static void annotate(Annotation *annotation, const Trace *trace, const Line *line) {
+    const Instruction *at = line->worst;
+    Text words = {0};
+    Mark mark = line->wavefronts > line->ideal ? MARK_BAD : MARK_CLEAN;
+    text_add(&words, "%s", at->op);
+    if (at->width)
+        text_add(&words, "/%" PRId64, at->width);
+    if (line->wavefronts == NOT_KNOWN) {
+        mark = MARK_UNKNOWN;
+        text_add(&words, ": not modelled");
+    } else {
+        text_add(&words, ": %" PRId64 " wavefronts, ideal %" PRId64 "%s", line->wavefronts,
+                 line->ideal, line->data_dependent ? ", data-dependent" : "");
+    }
+    if (line->overruns) {
+        mark = MARK_BAD;
+        text_add(&words, ", out of bounds");
+    }
+    text_add(&words, " (");
+    add_brief_name(&words, trace->kernels[at->kernel].name);
+    text_add(&words, ")");
+    text_add(&annotation->html, "%s", annotation->mark ? "<br>" : "");
+    render_text(&annotation->html, words.bytes, FORMAT_HTML);
+    annotation->mark = mark > annotation->mark ? mark : annotation->mark;
+    text_free(&words);
+}
+
+static bool starts_file(const Trace *trace, size_t source) {
+    return !source || source == trace->source_count ||
+           strcmp(trace->sources[source].file, trace->sources[source - 1].file) != 0;
+}
+
+static void add_source_row(Text *page, const SourceLine *source, const Annotation *annotation) {
+    static const char *const classes[] = {[MARK_NONE] = "",
+                                          [MARK_CLEAN] = " class=\"clean\"",
+                                          [MARK_UNKNOWN] = " class=\"unknown\"",
+                                          [MARK_BAD] = " class=\"bad\""};
+    text_add(page, "<tr%s><td class=\"number\">%" PRId64 "</td><td>%*s", classes[annotation->mark],
+             source->line, (int)source->indent, "");
+    render_text(page, source->text, FORMAT_HTML);
+    text_add(page, "</td><td>%s</td></tr>\n", text_string(&annotation->html));
+}
+
+static void add_sources(Document *page, const Analysis *analysis) {
+    const Trace *trace = analysis->trace;
+    Annotation *annotations = allocate(trace->source_count + 1, sizeof *annotations);
+    for (size_t i = 0; i < analysis->totals.count; i++) {
+        const Line *line = &analysis->totals.lines[i];
+        const SourceLine *source = trace_source(trace, line->worst->file, line->worst->line);
+        if (source)
+            annotate(&annotations[source - trace->sources], trace, line);
+    }
+    for (size_t i = 0; i < trace->source_count; i++) {
+        const SourceLine *source = &trace->sources[i];
+        if (starts_file(trace, i)) {
+            text_add(&page->text, "<div id=\"file%zu\" class=\"scroll\">\n", i);
+            document_heading(page, "%s", source->file);
+            text_add(&page->text, "<table class=\"source\">\n");
+        } else if (source->line > source[-1].line + 1) {
+            text_add(&page->text, "<tr><td class=\"number\">...</td><td></td><td></td></tr>\n");
+        }
+        add_source_row(&page->text, source, &annotations[i]);
+        if (starts_file(trace, i + 1))
+            text_add(&page->text, "</table></div>\n");
+        text_free(&annotations[i].html);
+    }
+    free(annotations);
+}
+
+void add_trace_page(Text *page, const Analysis *analysis) {
+    const Trace *trace = analysis->trace;
+    text_add(page,
+             "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<meta "
+             "name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n"
+             "<title>smembench trace</title>\n<style>%s</style>\n<h1>Shared memory in ",
+             style);
+    render_text(page, trace->command, FORMAT_HTML);
+    text_add(page, "</h1>\n<nav>%s", trace->source_count ? "Annotated source: " : "");
+    for (size_t i = 0; i < trace->source_count; i++)
+        if (starts_file(trace, i)) {
+            text_add(page, "<a href=\"#file%zu\">", i);
+            render_text(page, trace->sources[i].file, FORMAT_HTML);
+            text_add(page, "</a> ");
+        }
+    text_add(page, "</nav>\n");
+    Document document = {.text = *page, .html = true};
+    add_answer(&document, analysis, NULL);
+    add_sources(&document, analysis);
+    *page = document.text;
+    text_add(page, "</html>\n");
+}

@@ -1,0 +1,165 @@
+#include "harness/trace/regions.h"
+
+#include "harness/base/index.h"
+#include "harness/base/memory.h"
+#include "harness/base/number.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int compare_starts(const void *first, const void *second, void *instructions) {
+    const Instruction *a = (const Instruction *)instructions + *(const size_t *)first;
+    const Instruction *b = (const Instruction *)instructions + *(const size_t *)second;
+    if (a->kernel != b->kernel)
+        return a->kernel < b->kernel ? -1 : 1;
+    if (a->low != b->low)
+        return a->low < b->low ? -1 : 1;
+    return (a > b) - (a < b);
+}
+
+static void add_member(Region *region, const Trace *trace, size_t number) {
+    const Instruction *instruction = &trace->instructions[number];
+    APPEND(region->members, region->count, number);
+    region->high = max64(region->high, instruction->high);
+    if (is_modelled(instruction)) {
+        region->wavefronts += instruction->wavefronts;
+        region->ideal += instruction->ideal;
+    }
+}
+
+static Region *find_overlaps(const Trace *trace, size_t *count) {
+    size_t *order = allocate(trace->instruction_count + 1, sizeof *order);
+    for (size_t i = 0; i < trace->instruction_count; i++)
+        order[i] = i;
+    qsort_r(order, trace->instruction_count, sizeof *order, compare_starts, trace->instructions);
+    Region *regions = NULL;
+    for (size_t i = 0; i < trace->instruction_count; i++) {
+        const Instruction *instruction = &trace->instructions[order[i]];
+        if (instruction->high <= instruction->low)
+            continue;
+        if (!regions || regions[*count - 1].kernel != instruction->kernel ||
+            regions[*count - 1].high <= instruction->low)
+            APPEND(regions, *count,
+                   ((Region){.kernel = instruction->kernel, .low = instruction->low}));
+        add_member(&regions[*count - 1], trace, order[i]);
+    }
+    free(order);
+    return regions;
+}
+
+// A hash of the set of source lines that use the region; 0 without line information.
+static uint64_t hash_users(const Trace *trace, const Region *region) {
+    Index users = {0};
+    uint64_t hash = 0;
+    for (size_t i = 0; i < region->count; i++) {
+        const Instruction *at = &trace->instructions[region->members[i]];
+        char *user = format_string("%" PRId64 " %" PRId64 " %s %s %s", at->kernel, at->line, at->op,
+                                   at->file, at->caller);
+        const size_t before = users.count;
+        if (at->line && index_add(&users, user) == before)
+            hash += hash_string(HASH_START, user);
+        free(user);
+    }
+    index_free(&users);
+    return hash;
+}
+
+// Unrolling a loop can cut an array into bands, which the same lines use.
+static size_t join_bands(const Trace *trace, Region *regions, size_t count) {
+    size_t kept = 0;
+    uint64_t last_users = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t users = hash_users(trace, &regions[i]);
+        if (users && users == last_users) {
+            for (size_t member = 0; member < regions[i].count; member++)
+                add_member(&regions[kept - 1], trace, regions[i].members[member]);
+            free(regions[i].members);
+        } else {
+            regions[kept++] = regions[i];
+        }
+        last_users = users;
+    }
+    return kept;
+}
+
+static int compare_waste(const void *first, const void *second) {
+    const Region *a = first;
+    const Region *b = second;
+    const int64_t more = (b->wavefronts - b->ideal) - (a->wavefronts - a->ideal);
+    if (more)
+        return more < 0 ? -1 : 1;
+    return (*a->members > *b->members) - (*a->members < *b->members);
+}
+
+Region *find_wasteful_regions(const Trace *trace, size_t *count) {
+    *count = 0;
+    Region *regions = find_overlaps(trace, count);
+    if (!regions)
+        return NULL;
+    *count = join_bands(trace, regions, *count);
+    qsort(regions, *count, sizeof *regions, compare_waste);
+    while (*count && regions[*count - 1].wavefronts == regions[*count - 1].ideal)
+        free(regions[--*count].members);
+    return regions;
+}
+
+void regions_free(Region *regions, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        free(regions[i].members);
+    free(regions);
+}
+
+static bool is_name_letter(char letter) {
+    return isalnum((unsigned char)letter) || letter == '_';
+}
+
+static bool indexes(const char *text, const char *subscript) {
+    for (const char *at = strstr(text, subscript); at; at = strstr(at + 1, subscript))
+        if (at == text || !is_name_letter(at[-1]))
+            return true;
+    return false;
+}
+
+// `subscript` is a name and its '['. A line that has no subscript at all goes through a pointer.
+static bool is_array_of(const Trace *trace, const Region *region, const char *subscript) {
+    for (size_t i = 0; i < region->count; i++) {
+        const Instruction *at = &trace->instructions[region->members[i]];
+        const SourceLine *source = trace_source(trace, at->file, at->line);
+        if (source && strchr(source->text, '[') && !indexes(source->text, subscript))
+            return false;
+    }
+    for (size_t i = 0; i < trace->source_count; i++)
+        if (strstr(trace->sources[i].text, "__shared__") &&
+            indexes(trace->sources[i].text, subscript))
+            return true;
+    return false;
+}
+
+static void find_arrays(Index *names, const Trace *trace, const Region *region, const char *text) {
+    for (const char *end = strchr(text, '['); end; end = strchr(end + 1, '[')) {
+        const char *start = end;
+        while (start > text && is_name_letter(start[-1]))
+            start--;
+        char *subscript = format_string("%.*s", (int)(end + 1 - start), start);
+        if (start < end && is_array_of(trace, region, subscript))
+            index_add(names, subscript);
+        free(subscript);
+    }
+}
+
+void add_array_name(Text *out, const Trace *trace, const Region *region) {
+    Index names = {0};
+    for (size_t i = 0; i < region->count; i++) {
+        const Instruction *at = &trace->instructions[region->members[i]];
+        const SourceLine *source = trace_source(trace, at->file, at->line);
+        if (source && strchr(source->text, '[')) {
+            find_arrays(&names, trace, region, source->text);
+            break;
+        }
+    }
+    if (names.count == 1)
+        text_add_bytes(out, names.keys[0], strlen(names.keys[0]) - 1);
+    index_free(&names);
+}

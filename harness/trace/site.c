@@ -1,0 +1,36 @@
+#include "harness/trace/site.h"
+
+#include "harness/trace/opcodes.h"
+
+static void add_cost(Instruction *instruction, const SpoolSite *site) {
+    const Op op = op_that_costs_like(instruction->op);
+    const bool wide_generic_load =
+        op == OP_LOAD && site->width > BANK_BYTES && opcode_is_generic(instruction->opcode);
+    const Reading reading = op == OP_INC || wide_generic_load ? READING_OTHER : READING_USUAL;
+    // A retry loop's compare-and-swap serves one lane per bank and fails the rest, so it always
+    // takes one turn. What is wasted is every pass but the last, which has no collision.
+    const bool retries = opcode_retries(instruction->opcode);
+    const Counter turns = retries ? site->ideal[reading] : site->wavefronts[reading];
+    const Counter ideal = retries ? site->unhindered : site->ideal[reading];
+    instruction->wavefronts += rule_wavefronts_per_turn(op) * (int64_t)turns;
+    // The counts of an unfinished launch were not all read at one moment.
+    instruction->ideal += rule_wavefronts_per_turn(op) * min64((int64_t)ideal, (int64_t)turns);
+}
+
+void add_site_counts(Instruction *instruction, const SpoolSite *site) {
+    instruction->width = site->width;
+    instruction->requests = max64(instruction->requests, 0) + (int64_t)site->requests;
+    if (site->high) {
+        const int64_t low = (uint32_t)~site->low_inverted;
+        instruction->low = instruction->high ? min64(instruction->low, low) : low;
+        instruction->high = max64(instruction->high, site->high);
+    }
+    if (site->overruns && site->overrun_offset + site->width > site->overrun_limit) {
+        instruction->overruns += (int64_t)site->overruns;
+        instruction->overrun_offset = site->overrun_offset;
+        instruction->overrun_limit = site->overrun_limit;
+        instruction->overrun_dynamic = site->overrun_dynamic;
+    }
+    if (is_modelled(instruction))
+        add_cost(instruction, site);
+}

@@ -1,0 +1,7 @@
+// What the device counted at a site, read in the light of the instruction's opcode.
+#pragma once
+
+#include "harness/trace/spool.h"
+#include "harness/trace/trace.h"
+
+void add_site_counts(Instruction *instruction, const SpoolSite *site);

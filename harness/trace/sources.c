@@ -1,0 +1,72 @@
+#include "harness/trace/sources.h"
+
+#include "harness/base/file.h"
+#include "harness/base/index.h"
+#include "harness/base/memory.h"
+#include "harness/base/number.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { CONTEXT_LINES = 15, MAX_LINE_BYTES = 400, TAB_WIDTH = 4 };
+
+char *short_path(const char *path) {
+    char *here = getcwd(NULL, 0);
+    const size_t length = here ? strlen(here) : 0;
+    const bool within = length && strncmp(path, here, length) == 0 && path[length] == '/';
+    free(here);
+    return copy_string(within ? path + length + 1 : path);
+}
+
+static void keep_line(Trace *trace, const char *file, int64_t number, char *line) {
+    int64_t indent = 0;
+    for (; *line == ' ' || *line == '\t'; line++)
+        indent += *line == ' ' ? 1 : TAB_WIDTH;
+    const SourceLine kept = {.file = copy_string(file),
+                             .line = number,
+                             .indent = min64(indent, MAX_LINE_BYTES),
+                             .text = format_string("%.*s", MAX_LINE_BYTES, trim(line))};
+    APPEND(trace->sources, trace->source_count, kept);
+}
+
+static void keep_file(Trace *trace, const char *file) {
+    Text text = {0};
+    Error error;
+    struct stat status;
+    // The name comes from a cubin, and may be anything: a pipe would block.
+    if (strcmp(file, "-") == 0 || stat(file, &status) != 0 || !S_ISREG(status.st_mode) ||
+        !read_text_file(file, 16 * MIB, &text, &error)) {
+        text_free(&text);
+        return;
+    }
+    const int64_t most_lines = (int64_t)text.length + 1;
+    bool *wanted = allocate((size_t)most_lines + 1, sizeof *wanted);
+    for (size_t i = 0; i < trace->instruction_count; i++) {
+        const int64_t line = trace->instructions[i].line;
+        if (strcmp(trace->instructions[i].file, file) == 0)
+            for (int64_t near = max64(line - CONTEXT_LINES, 1);
+                 near <= min64(line + CONTEXT_LINES, most_lines); near++)
+                wanted[near] = true;
+    }
+    char *rest = text.bytes;
+    for (int64_t number = 1; rest && *rest; number++) {
+        char *line = strsep(&rest, "\n");
+        if (wanted[number] || strstr(line, "__shared__"))
+            keep_line(trace, file, number, line);
+    }
+    free(wanted);
+    text_free(&text);
+}
+
+void keep_sources(Trace *trace) {
+    Index files = {0};
+    for (size_t i = 0; i < trace->instruction_count; i++)
+        if (trace->instructions[i].line)
+            index_add(&files, trace->instructions[i].file);
+    for (size_t i = 0; i < files.count; i++)
+        keep_file(trace, files.keys[i]);
+    index_free(&files);
+    trace_sort_sources(trace);
+}

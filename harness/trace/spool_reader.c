@@ -1,0 +1,108 @@
+#include "harness/trace/spool_reader.h"
+
+#include "harness/base/file.h"
+#include "harness/base/memory.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+// The file's whole items, followed by a zeroed one. It sets `error` on failure.
+static void *read_items(const char *folder, const char *name, size_t size, size_t *count,
+                        Error *error) {
+    char *path = format_string("%s/%s", folder, name);
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status = {0};
+    bool ok = file < 0 ? errno == ENOENT : fstat(file, &status) == 0;
+    *count = (size_t)status.st_size / size;
+    void *items = allocate(*count + 1, size);
+    ok = ok && read_all(file, items, *count * size);
+    if (!ok)
+        error_set(error, "cannot read %s: %s", path, strerror(errno));
+    if (file >= 0)
+        close(file);
+    free(path);
+    return items;
+}
+
+static ContextFiles read_context(char *folder, Error *error) {
+    ContextFiles context = {.folder = folder};
+    size_t count = 0;
+    SpoolContext *record = read_items(folder, SPOOL_CONTEXT, sizeof *record, &count, error);
+    context.record = *record;
+    context.record.gpu[sizeof record->gpu - 1] = '\0';
+    free(record);
+    context.names = read_items(folder, SPOOL_NAMES, 1, &context.name_bytes, error);
+    context.kernels =
+        read_items(folder, SPOOL_KERNELS, sizeof(SpoolKernel), &context.kernel_count, error);
+    context.functions =
+        read_items(folder, SPOOL_FUNCTIONS, sizeof(SpoolFunction), &context.function_count, error);
+    return context;
+}
+
+bool read_contexts(const char *spool, ContextFiles **contexts, size_t *count, Error *error) {
+    DIR *folder = opendir(spool);
+    if (!folder)
+        return FAIL(error, "cannot read %s: %s", spool, strerror(errno));
+    *error = (Error){""};
+    for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder))
+        if (strncmp(entry->d_name, SPOOL_CONTEXT_PREFIX, strlen(SPOOL_CONTEXT_PREFIX)) == 0)
+            APPEND(*contexts, *count,
+                   read_context(format_string("%s/%s", spool, entry->d_name), error));
+    closedir(folder);
+    return !*error->text;
+}
+
+bool read_counts(const ContextFiles *context, CountFiles *counts, Error *error) {
+    const char *folder = context->folder;
+    *error = (Error){""};
+    counts->sites = read_items(folder, SPOOL_SITES, sizeof(SpoolSite), &counts->site_count, error);
+    counts->samples =
+        read_items(folder, SPOOL_SAMPLES, sizeof(SpoolSample), &counts->sample_count, error);
+    counts->requests =
+        read_items(folder, SPOOL_SAMPLE_COUNTS, sizeof(Counter), &counts->request_count, error);
+    return !*error->text;
+}
+
+const char *spooled_name(const ContextFiles *context, uint64_t offset) {
+    return offset < context->name_bytes ? context->names + offset : "";
+}
+
+void context_files_free(ContextFiles *context) {
+    free(context->folder);
+    free(context->names);
+    free(context->kernels);
+    free(context->functions);
+}
+
+void count_files_free(CountFiles *counts) {
+    free(counts->sites);
+    free(counts->samples);
+    free(counts->requests);
+}
+
+bool spool_create(const char *folder, char **spool, Error *error) {
+    // The program may change its working folder.
+    char *absolute = realpath(folder, NULL);
+    *spool = absolute ? format_string("%s/.spool.XXXXXX", absolute) : NULL;
+    free(absolute);
+    return (*spool && mkdtemp(*spool)) ||
+           FAIL(error, "cannot write in %s: %s", folder, strerror(errno));
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+    (void)status, (void)kind, (void)place;
+    return remove(path);
+}
+
+bool spool_remove(const char *spool, Error *error) {
+    enum { OPEN_FOLDERS = 4 };
+    return nftw(spool, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) == 0 ||
+           FAIL(error, "cannot remove %s: %s", spool, strerror(errno));
+}

@@ -1,0 +1,78 @@
+// What was recorded of a program: its kernels, and their instructions that use shared memory.
+#pragma once
+
+#include "harness/model/banks.h"
+#include "harness/results/table.h"
+
+// A count that is not known. It is an empty cell in a file.
+enum { NOT_KNOWN = -1 };
+
+typedef struct {
+    char *name, *gpu;
+    int64_t arch;
+    int64_t launches;   // that the program made
+    int64_t traced;     // of those
+    int64_t unfinished; // of the traced ones; their counts are partial
+    int64_t missed;     // launches that were wanted but could not be traced
+} TracedKernel;
+
+// A distinct request of one instruction, and how often it was made.
+typedef struct {
+    int32_t offsets[LANES];
+    int64_t requests;
+} Sample;
+
+typedef struct {
+    int64_t kernel;
+    char *function; // the kernel, or a function that it calls
+    int64_t offset; // in that function's code
+    char *opcode, *op;
+    int64_t width;
+    char *file;   // empty without line information
+    int64_t line; // 0 without
+    char *caller; // FILE:LINE in the function that the line was inlined into, or empty
+    int64_t requests;
+    int64_t wavefronts, ideal; // NOT_KNOWN where there is no rule
+    int64_t low, high;         // it touched the bytes from `low` up to `high`
+    int64_t data_dependent;    // 1 or 0
+    int64_t overruns;          // requests past the end of the block's shared memory
+    // Of one such request: its offset, the block's bytes, and how many of those were dynamic.
+    int64_t overrun_offset, overrun_limit, overrun_dynamic;
+    Sample *samples;
+    size_t sample_count;
+} Instruction;
+
+typedef struct {
+    char *file;
+    int64_t line, indent;
+    char *text;
+} SourceLine;
+
+typedef struct {
+    char *command;
+    char **notes; // what went wrong or was dropped, a sentence each
+    size_t note_count;
+    TracedKernel *kernels;
+    size_t kernel_count;
+    Instruction *instructions;
+    size_t instruction_count;
+    SourceLine *sources; // by file, then by line
+    size_t source_count;
+} Trace;
+
+void trace_free(Trace *trace);
+// Adds a note, unless it is there already.
+void trace_note(Trace *trace, const char *format, ...) PRINTF_LIKE(2);
+void trace_sort_sources(Trace *trace);
+// NULL if the line was not kept.
+const SourceLine *trace_source(const Trace *trace, const char *file, int64_t line);
+
+bool is_modelled(const Instruction *instruction);
+// Wavefronts beyond the ideal; 0 where there is no rule.
+int64_t waste_of(const Instruction *instruction);
+// The requests that the samples stand for.
+int64_t sampled_requests(const Instruction *instruction);
+Rule rule_of(const Trace *trace, const Instruction *instruction);
+Request request_of(const Instruction *instruction, const Sample *sample);
+// The sample with the most conflicts, or NULL if there is none.
+const Sample *worst_sample(const Trace *trace, const Instruction *instruction);

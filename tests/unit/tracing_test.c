@@ -1,0 +1,249 @@
+// From a spool and a disassembly, both made up here, to lines and layouts.
+#include "unit.h"
+
+#include "harness/base/file.h"
+#include "harness/trace/analysis.h"
+#include "harness/trace/collect.h"
+#include "harness/trace/opcodes.h"
+#include "harness/trace/samples.h"
+#include "harness/trace/spool_reader.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+TEST(opcodes_have_their_names) {
+    static const struct {
+        const char *opcode, *op;
+        SharedUse use;
+    } cases[] = {
+#define CASE(opcode_, op_, use_) {.opcode = (opcode_), .op = (op_), .use = (use_)}
+        CASE("LDS.U.128", "load", USE_MODELLED),
+        CASE("ST.E.64", "store", USE_MODELLED),
+        CASE("LDSM.16.M88", "ldmatrix.x1", USE_MODELLED),
+        CASE("STSM.16.MT88.4", "stmatrix.x4.trans", USE_MODELLED),
+        CASE("LDSM.U8.MT1616.2", "ldmatrix", USE_COUNTED),
+        CASE("ATOMS.POPC.INC.32", "inc", USE_MODELLED),
+        CASE("ATOMS.INC", "inc.wrap", USE_MODELLED),
+        CASE("ATOM.E.ADD.STRONG.GPU", "add", USE_MODELLED),
+        CASE("LDGSTS.E.LTC128B.128", "cp.async.ca", USE_MODELLED),
+        CASE("LDGSTS.E.BYPASS.128", "cp.async.cg", USE_COUNTED),
+        CASE("HGMMA.64x64x16.F32", "wgmma", USE_COUNTED),
+        CASE("UTMALDG.3D", "cp.async.bulk.tensor", USE_UNCOUNTED),
+        CASE("LDG.E", "", USE_NONE),
+        CASE("ATOMG.E.ADD", "", USE_NONE),
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const Operation operation = classify_opcode(cases[i].opcode);
+        assert_string_equal(operation.op.text, cases[i].op);
+        assert_int_equal(operation.use, cases[i].use);
+    }
+}
+
+static const char disassembler[] =
+    "#!/bin/sh\ncat <<'END'\n"
+    "\t.section\t.text.k,\"ax\",@progbits\n"
+    "\t//## File \"/src/k.cu\", line 4\n"
+    "  /*0000*/  S2R R9, SR_TID.X ;\n"
+    "  /*0010*/  LEA R7, R9, UR5, 0x2 ;\n"
+    "  /*0020*/  @P0 BRA `(.L_x_1) ;\n"
+    "  /*0030*/  LDG.E R7, desc[UR8][R7.64] ;\n"
+    "\t//## File \"/cuda/targets/x86_64-linux/include/atomic.hpp\", line 107 inlined at "
+    "\"/src/k.cu\", line 3\n"
+    "\t//## File \"/src/k.cu\", line 3 inlined at \"/src/k.cu\", line 5\n"
+    "\t//## File \"/src/k.cu\", line 5\n"
+    "  /*0040*/  ATOMS.POPC.INC.32 RZ, [R7+URZ] ;\n"
+    "  /*0050*/  ATOMS.CAST.SPIN R2, [R7], R2, R3 ;\n"
+    "  /*0060*/  EXIT ;\n"
+    ".L_x_1:\n"
+    "\t//## File \"/src/k.cu\", line 6\n"
+    "  /*0070*/  LD.E.64 R2, [R7] ;\n"
+    "  /*0080*/  UTMALDG.2D [UR8], [UR4] ;\n"
+    "END\n";
+
+static void put(const char *folder, const char *name, const void *bytes, size_t length) {
+    char *path = format_string("%s/%s", folder, name);
+    assert_works(make_folders(folder, &error) && write_file(path, bytes, length, &error));
+    assert_int_equal(chmod(path, 0700), 0);
+    free(path);
+}
+
+// Each process has the code at another address.
+static void put_context(const char *spool, uint64_t pc) {
+    char *folder = format_string("%s/" SPOOL_CONTEXT_PREFIX "%" PRIx64, spool, pc);
+    const SpoolContext context = {.arch = 90, .gpu = "a GPU"};
+    const SpoolKernel kernel = {.cubin_hash = 7, .launches = 9, .traced = 3, .finished = 2};
+    const SpoolFunction function = {.symbol_index = 1, .pc = pc, .size = 0x100};
+    SpoolSite sites[4] = {0};
+    const uint64_t offsets[] = {0x40, 0x50, 0x70};
+    for (size_t i = 0; i < COUNT_OF(offsets); i++)
+        sites[i] = (SpoolSite){.pc = pc + offsets[i],
+                               .width = i == 2 ? 8 : 4,
+                               .requests = 10,
+                               .wavefronts = {[READING_USUAL] = 70, [READING_OTHER] = 50},
+                               .ideal = {[READING_USUAL] = 10, [READING_OTHER] = 20},
+                               .unhindered = 3,
+                               .written = 1};
+    put(folder, SPOOL_CONTEXT, &context, sizeof context);
+    put(folder, SPOOL_NAMES, "k", sizeof "k");
+    put(folder, SPOOL_KERNELS, &kernel, sizeof kernel);
+    put(folder, SPOOL_FUNCTIONS, &function, sizeof function);
+    // The process died while it wrote the last.
+    put(folder, SPOOL_SITES, sites, sizeof sites - 1);
+    free(folder);
+}
+
+static Trace collect_with(const char *script) {
+    char *spool = NULL;
+    assert_works(spool_create(P_tmpdir, &spool, &error));
+    put(spool, "nvdisasm", script, strlen(script));
+    put_context(spool, 0x1000);
+    put_context(spool, 0x7000);
+    char *nvdisasm = format_string("%s/nvdisasm", spool);
+    Trace trace = {0};
+    assert_works(collect_trace(spool, nvdisasm, &trace, &error) && spool_remove(spool, &error));
+    free(nvdisasm);
+    free(spool);
+    return trace;
+}
+
+TEST(processes_are_merged_and_each_opcode_gets_its_own_cost) {
+    Trace trace = collect_with(disassembler);
+    assert_int_equal(trace.kernel_count, 1);
+    assert_int_equal(trace.kernels->unfinished, 2);
+    Text found = {0};
+    for (size_t i = 0; i < trace.instruction_count; i++) {
+        const Instruction *at = &trace.instructions[i];
+        text_add(&found, "%s:%d <%s> %s %d %d %d %s\n", at->file, (int)at->line, at->caller, at->op,
+                 (int)at->requests, (int)at->wavefronts, (int)at->ideal,
+                 at->data_dependent ? "data" : "fixed");
+    }
+    assert_string_equal(text_string(&found),
+                        "/src/k.cu:3 </src/k.cu:5> inc 20 100 40 data\n"
+                        "/src/k.cu:3 </src/k.cu:5> cas 20 40 12 data\n"
+                        "/src/k.cu:6 <> load 20 100 40 fixed\n"
+                        "/src/k.cu:6 <> cp.async.bulk.tensor -1 -1 -1 fixed\n");
+    text_free(&found);
+    trace_free(&trace);
+}
+
+TEST(code_that_cannot_be_read_is_not_called_clean) {
+    Trace trace = collect_with("#!/bin/sh\necho 'unknown ELF version' >&2\nexit 1\n");
+    assert_int_equal(trace.note_count, 1);
+    assert_non_null(strstr(trace.notes[0], "unknown ELF version"));
+    assert_int_equal(trace.instruction_count, 3);
+    for (size_t i = 0; i < trace.instruction_count; i++)
+        assert_false(is_modelled(&trace.instructions[i]));
+    trace_free(&trace);
+}
+
+typedef struct {
+    char *op;
+    int width;
+    int lane_bytes, step_bytes, steps; // lane l of step s is at l * lane_bytes + s * step_bytes
+} Strided;
+
+static void make_instruction(const Trace *trace, Instruction *made, const Strided *access) {
+    *made = (Instruction){
+        .opcode = "", .op = access->op, .file = "", .caller = "", .width = access->width};
+    const Rule rule = rule_of(trace, made);
+    for (int step = 0; step < access->steps; step++) {
+        int32_t offsets[LANES];
+        for (int lane = 0; lane < LANES; lane++)
+            offsets[lane] = lane * access->lane_bytes + step * access->step_bytes;
+        add_sample(made, offsets, 5);
+        const Request request = request_of(made, &made->samples[step]);
+        const Cost cost = predict_cost(&rule, &request);
+        made->requests += 5;
+        made->wavefronts += 5 * cost.wavefronts;
+        made->ideal += 5 * (cost.wavefronts - cost.conflicts);
+        made->high = offsets[LANES - 1] + access->width;
+    }
+}
+
+// Places every request anew, checking that no access is torn and that no two bytes meet.
+static int64_t wavefronts_under(const Trace *trace, const FlatLayout *layout) {
+    static int32_t owners[MAX_SHARED_BYTES];
+    memset(owners, 0, sizeof owners);
+    int64_t wavefronts = 0;
+    for (const Instruction *at = trace->instructions;
+         at < trace->instructions + trace->instruction_count; at++)
+        for (size_t i = 0; i < at->sample_count; i++) {
+            Request request = request_of(at, &at->samples[i]);
+            for (int32_t *offset = request.offsets; offset < request.offsets + LANES; offset++) {
+                const int32_t placed = flat_layout_offset(layout, *offset);
+                assert_int_equal(placed % request.width, 0);
+                assert_int_equal(flat_layout_offset(layout, *offset + request.width - 1),
+                                 placed + request.width - 1);
+                assert_true(!owners[placed] || owners[placed] == *offset + 1);
+                owners[placed] = *offset + 1;
+                *offset = placed;
+            }
+            const Rule rule = rule_of(trace, at);
+            wavefronts += at->samples[i].requests * predict_cost(&rule, &request).wavefronts;
+        }
+    return wavefronts;
+}
+
+static void assert_suggests(const Strided *store, const Strided *load, const char *expected) {
+    Instruction instructions[2];
+    const Trace trace = {.kernels = &(TracedKernel){.arch = 90},
+                         .kernel_count = 1,
+                         .instructions = instructions,
+                         .instruction_count = COUNT_OF(instructions)};
+    make_instruction(&trace, &instructions[0], store);
+    make_instruction(&trace, &instructions[1], load);
+    Analysis analysis;
+    analyse_trace(&analysis, &trace);
+    assert_int_equal(analysis.cure_count, 1);
+    Text names = {0};
+    for (size_t i = 0; i < analysis.cures->count; i++) {
+        const Suggestion *suggestion = &analysis.cures->suggestions[i];
+        assert_int_equal(wavefronts_under(&trace, &suggestion->layout), suggestion->wavefronts);
+        flat_layout_add_name(&names, &suggestion->layout, analysis.cures->element);
+        text_add(&names, " %+d; ", (int)(suggestion->wavefronts - analysis.regions->ideal));
+    }
+    assert_string_equal(text_string(&names), expected);
+    text_free(&names);
+    analysis_free(&analysis);
+    free(instructions[0].samples);
+    free(instructions[1].samples);
+}
+
+TEST(a_layout_suits_the_store_as_well_as_the_load) {
+    const Strided columns = {
+        .op = "load", .width = 4, .lane_bytes = 128, .step_bytes = 4, .steps = 32};
+    const Strided rows = {
+        .op = "store", .width = 4, .lane_bytes = 4, .step_bytes = 128, .steps = 32};
+    assert_suggests(&rows, &columns, "pad 1 per 32 +0; Swizzle<5,0,5> +0; ");
+    // Padding by one float would misalign these, so four lanes must go on sharing a bank.
+    const Strided vectors = {
+        .op = "store", .width = 16, .lane_bytes = 16, .step_bytes = 512, .steps = 8};
+    assert_suggests(&vectors, &columns, "pad 4 per 32 +480; Swizzle<3,2,3> +480; ");
+}
+
+TEST(rows_need_not_be_a_power_of_two) {
+    const Strided columns = {
+        .op = "load", .width = 4, .lane_bytes = 384, .step_bytes = 4, .steps = 96};
+    const Strided rows = {
+        .op = "store", .width = 4, .lane_bytes = 4, .step_bytes = 128, .steps = 96};
+    assert_suggests(&rows, &columns, "pad 1 per 96 +0; Swizzle<5,0,5> +0; ");
+}
+
+TEST(atomics_on_one_address_have_no_cure) {
+    const Strided rows = {
+        .op = "store", .width = 4, .lane_bytes = 4, .step_bytes = 128, .steps = 8};
+    const Strided adds = {.op = "add", .width = 4, .step_bytes = 4, .steps = 256};
+    assert_suggests(&rows, &adds, "");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(opcodes_have_their_names),
+        cmocka_unit_test(processes_are_merged_and_each_opcode_gets_its_own_cost),
+        cmocka_unit_test(code_that_cannot_be_read_is_not_called_clean),
+        cmocka_unit_test(a_layout_suits_the_store_as_well_as_the_load),
+        cmocka_unit_test(rows_need_not_be_a_power_of_two),
+        cmocka_unit_test(atomics_on_one_address_have_no_cure),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
