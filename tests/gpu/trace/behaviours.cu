@@ -1,0 +1,214 @@
+// Programs that are awkward to trace. The first argument names one.
+#include "program.cuh"
+
+#include <cuda.h>
+#include <pthread.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+__device__ int sink;
+
+// Each warp makes a store and a load, of STRIDE wavefronts each.
+template <int STRIDE> __global__ void strided() {
+    __shared__ volatile int words[32 * STRIDE];
+    words[threadIdx.x % 32 * STRIDE] = 1;
+    if (words[threadIdx.x % 32 * STRIDE] == 2)
+        sink = 1;
+}
+
+__global__ void dynamic(int stride) {
+    extern __shared__ volatile int buffer[];
+    buffer[threadIdx.x * stride] = 1;
+}
+
+__global__ void faulty(int *nowhere) {
+    *nowhere = 1;
+}
+
+// Each waits for the other, for some seconds at most.
+template <int SIDE> __global__ void handshake(volatile int *flags, int round) {
+    __shared__ volatile int words[64];
+    words[2 * threadIdx.x] = 1;
+    flags[SIDE] = round;
+    const long long start = clock64();
+    while (flags[1 - SIDE] < round)
+        if (clock64() - start > 6000000000)
+            __trap();
+}
+
+static cudaStream_t new_stream() {
+    cudaStream_t stream;
+    CHECK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    return stream;
+}
+
+static void clean() {
+    strided<1><<<1, 32>>>();
+}
+
+static void none() {
+    CHECK(cudaFree(NULL));
+}
+
+// The second kernel needs its module patched again, while the first is still being run.
+static void repeats() {
+    for (int i = 0; i < 200; i++)
+        strided<2><<<100, 32>>>();
+    for (int i = 0; i < 200; i++)
+        strided<4><<<100, 32>>>();
+}
+
+static void *launch_in_thread(void *own_stream) {
+    const cudaStream_t stream = own_stream ? new_stream() : cudaStreamPerThread;
+    for (int i = 0; i < 25; i++) {
+        strided<2><<<100, 32, 0, stream>>>();
+        strided<4><<<100, 32, 0, stream>>>();
+    }
+    CHECK(cudaStreamSynchronize(stream));
+    return NULL;
+}
+
+static void threads() {
+    pthread_t ids[4];
+    for (size_t i = 0; i < 4; i++)
+        if (pthread_create(&ids[i], NULL, launch_in_thread, (void *)(i % 2)) != 0)
+            exit(9);
+    for (pthread_t id : ids)
+        pthread_join(id, NULL);
+}
+
+template <typename Launch> static cudaGraphExec_t capture(cudaStream_t stream, Launch launch) {
+    cudaGraph_t graph;
+    cudaGraphExec_t runnable;
+    CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    launch();
+    CHECK(cudaStreamEndCapture(stream, &graph));
+    CHECK(cudaGraphInstantiate(&runnable, graph));
+    return runnable;
+}
+
+static void graphs() {
+    const cudaStream_t stream = new_stream();
+    const cudaGraphExec_t first = capture(stream, [=] {
+        strided<2><<<100, 32, 0, stream>>>();
+        strided<4><<<100, 32, 0, stream>>>();
+        strided<2><<<100, 32, 0, stream>>>();
+    });
+    for (int i = 0; i < 10; i++)
+        CHECK(cudaGraphLaunch(first, stream));
+    const cudaGraphExec_t second = capture(stream, [=] { strided<8><<<100, 32, 0, stream>>>(); });
+    for (int i = 0; i < 10; i++) {
+        CHECK(cudaGraphLaunch(first, stream));
+        CHECK(cudaGraphLaunch(second, stream));
+    }
+}
+
+// The primary context, a second one beside it, and the primary one again after a reset.
+static void contexts() {
+    strided<2><<<100, 32>>>();
+    CUcontext second;
+#if CUDA_VERSION >= 13000
+    const CUresult made = cuCtxCreate(&second, NULL, 0, 0);
+#else
+    const CUresult made = cuCtxCreate(&second, 0, 0);
+#endif
+    if (made != CUDA_SUCCESS)
+        exit(9);
+    strided<2><<<100, 32>>>();
+    finish();
+    if (cuCtxDestroy(second) != CUDA_SUCCESS)
+        exit(9);
+    CHECK(cudaDeviceReset());
+    strided<2><<<100, 32>>>();
+}
+
+static void children() {
+    const pid_t child = fork();
+    strided<2><<<100, 32>>>();
+    finish();
+    // This one inherits a recorder that is running.
+    if (child && !fork())
+        exit(0);
+    for (int status = 0; wait(&status) > 0;)
+        if (status)
+            exit(9);
+}
+
+static void overlap() {
+    int *flags = random_array<int>(2);
+    CHECK(cudaMemset(flags, 0, 2 * sizeof *flags));
+    const cudaStream_t streams[] = {new_stream(), new_stream()};
+    // Loading a kernel lazily may wait for the other, so both are loaded first.
+    cudaFuncAttributes attributes;
+    CHECK(cudaFuncGetAttributes(&attributes, handshake<0>));
+    CHECK(cudaFuncGetAttributes(&attributes, handshake<1>));
+    finish();
+    for (int round = 1; round <= 6; round++) {
+        handshake<0><<<1, 32, 0, streams[0]>>>(flags, round);
+        handshake<1><<<1, 32, 0, streams[1]>>>(flags, round);
+    }
+}
+
+static void crash() {
+    strided<2><<<100, 32>>>();
+    finish();
+    raise(SIGKILL);
+}
+
+static void fault() {
+    strided<2><<<100, 32>>>();
+    faulty<<<1, 1>>>(NULL);
+}
+
+static void endless() {
+    strided<2><<<100, 32>>>();
+    puts("running");
+    fflush(stdout);
+    sleep(60);
+}
+
+static void unsynchronised() {
+    strided<2><<<100, 32>>>();
+    exit(0);
+}
+
+static void no_third_argument() {
+    dynamic<<<1, 256>>>(1);
+}
+
+static void one_past() {
+    dynamic<<<1, 101, 100 * sizeof(int)>>>(1);
+}
+
+// Prints the time of a late launch, alone and in a graph.
+static void speed() {
+    const cudaStream_t stream = new_stream();
+    const cudaGraphExec_t graph = capture(stream, [=] { strided<8><<<20000, 256, 0, stream>>>(); });
+    printf("%.1f\n", median_microseconds([] { strided<4><<<20000, 256>>>(); }));
+    printf("%.1f\n", median_microseconds([=] { CHECK(cudaGraphLaunch(graph, 0)); }));
+}
+
+int main(int argc, char **argv) {
+#define BEHAVIOUR(function)                                                                        \
+    { #function, function }
+    const struct {
+        const char *name;
+        void (*run)();
+    } behaviours[] = {
+        BEHAVIOUR(clean),    BEHAVIOUR(none),           BEHAVIOUR(repeats),
+        BEHAVIOUR(threads),  BEHAVIOUR(graphs),         BEHAVIOUR(contexts),
+        BEHAVIOUR(children), BEHAVIOUR(overlap),        BEHAVIOUR(crash),
+        BEHAVIOUR(fault),    BEHAVIOUR(endless),        BEHAVIOUR(no_third_argument),
+        BEHAVIOUR(one_past), BEHAVIOUR(unsynchronised), BEHAVIOUR(speed),
+    };
+    for (const auto &behaviour : behaviours)
+        if (argc == 2 && strcmp(argv[1], behaviour.name) == 0) {
+            behaviour.run();
+            finish();
+            return 0;
+        }
+    fputs("no such behaviour\n", stderr);
+    return 2;
+}

@@ -1,0 +1,142 @@
+#!/usr/bin/env bash
+# trace on real programs. Run by scripts/gpu-test.sh, with the build folder.
+set -u
+# shellcheck source=tests/gpu/trace/helpers.sh
+source "$(dirname "$0")/trace/helpers.sh"
+
+built=$(mktemp -d)
+trap 'rm -rf "$built"' EXIT
+compile "$built/behaviours" -lineinfo "$sources/behaviours.cu" -lcuda &
+compile "$built/kernels" -lineinfo "$sources/kernels.cu" &
+compile "$built/debug" -G "$sources/kernels.cu" &
+compile "$built/no-lines" "$project/examples/trace/transpose.cu" &
+compile "$built/padded" -lineinfo -DPAD=1 "$project/examples/trace/transpose.cu" &
+wait
+
+# behaves STATUS BEHAVIOUR [OPTION]...
+behaves() { traces "$1" "${@:3}" -- "$built/behaviours" "$2"; }
+
+# "KERNEL LAUNCHES REQUESTS WAVEFRONTS" of each store, separated by semicolons.
+stores() { awk -F, '$4 == "store" { print $1, $6, $7, $8 }' t/trace.csv | sort | paste -sd';'; }
+
+test_a_clean_program_gets_one_line() {
+    traces 0 --fail-over 0 -- "$built/padded"
+    equal "$(wc -l <err) $(wc -c <out)" '1 0'
+    contains err 'No bank conflicts: 65536 requests took the ideal 65536 wavefronts.'
+}
+
+test_without_line_information() {
+    traces 1 --fail-over 100 -- "$built/no-lines"
+    contains err 'transpose+0x'
+    contains err '-lineinfo'
+    contains err 'i + i / 32'
+}
+
+test_a_debug_build_has_generic_accesses_and_called_functions() {
+    traces 0 -- "$built/debug"
+    lacks t/trace.csv ,unknown,
+    contains t/trace.csv 'load,4,1,32768,1048576,32768'
+    contains t/trace.csv 'add,4,1,65536,'
+}
+
+test_only_the_first_launches_are_traced() {
+    behaves 0 repeats
+    equal "$(stores)" 'strided<2> 3 300 600;strided<4> 3 300 1200'
+    contains err 'Traced 6 of 400 launches'
+    behaves 0 repeats --launches all --kernel '<4>'
+    equal "$(stores)" 'strided<4> 200 20000 80000'
+}
+
+test_later_launches_run_at_full_speed() {
+    "$built/behaviours" speed >untraced
+    behaves 0 speed
+    paste untraced out | awk '{ print "untraced " $1 " us, after tracing " $2 " us" }
+        $2 > 1.25 * $1 { slow = 1 } END { exit slow || NR != 2 }'
+}
+
+test_threads_and_streams() {
+    behaves 0 threads
+    equal "$(stores)" 'strided<2> 3 300 600;strided<4> 3 300 1200'
+    behaves 0 threads --launches all
+    equal "$(stores)" 'strided<2> 100 10000 20000;strided<4> 100 10000 40000'
+}
+
+test_graphs() {
+    behaves 0 graphs
+    equal "$(stores)" 'strided<2> 4 400 800;strided<4> 3 300 1200;strided<8> 3 300 2400'
+    behaves 0 graphs --launches all
+    equal "$(stores)" 'strided<2> 40 4000 8000;strided<4> 20 2000 8000;strided<8> 10 1000 8000'
+}
+
+test_contexts_and_child_processes() {
+    behaves 0 contexts
+    equal "$(stores)" 'strided<2> 3 300 600'
+    behaves 0 children
+    equal "$(stores)" 'strided<2> 2 200 400'
+}
+
+test_kernels_that_must_overlap() {
+    behaves 0 overlap
+    equal "$(stores)" 'handshake<0> 3 3 6;handshake<1> 3 3 6'
+}
+
+test_a_crash_leaves_what_was_traced() {
+    local ending
+    for ending in 137:crash 9:fault 0:unsynchronised; do
+        behaves "${ending%:*}" "${ending#*:}"
+        equal "$(stores)" 'strided<2> 1 100 200'
+        rm -r t
+    done
+}
+
+test_an_interruption_leaves_what_was_traced() {
+    local status=0
+    "$program" trace -o t -- "$built/behaviours" endless >out 2>err &
+    wait_until grep -q running out
+    sleep 0.3
+    kill -TERM $!
+    wait $! || status=$?
+    equal "$status $(stores)" '143 strided<2> 1 100 200'
+}
+
+test_accesses_past_the_end() {
+    behaves 9 no_third_argument
+    contains err 'buffer[threadIdx.x * stride] = 1;'
+    contains err 'missing from the third launch argument'
+    behaves 1 one_past --fail-over 100
+    contains err 'it reaches byte 403, and the block has 400 bytes'
+}
+
+test_nothing_traced_is_an_error() {
+    behaves 1 none
+    contains err 'the program launched no kernel'
+    behaves 1 clean --kernel gemm
+    contains err "no kernel matches 'gemm'; the program launched strided<1>"
+}
+
+test_the_replay_measures_the_traced_costs() {
+    traces 0 --kernel '^transpose<' -- "$built/kernels"
+    expect 0 "$program" run --sweep t/replay.sweep -o run
+    equal "$(column run/pattern.csv cycles_per_request | xargs printf '%.0f ')" '32 1 '
+}
+
+test_the_suggested_layouts_come_out_clean() {
+    traces 0 --kernel Plain -- "$built/kernels"
+    awk -F'  +' '/^== Layout of/ { split($0, words, /[ <]/); kernel = toupper(words[6]); rank = 0 }
+        /^(pad|Swizzle|xor)/ { print "#define " kernel "_" ++rank " " $2 }' err >suggested.cuh
+    compile layouts -lineinfo -I. "$sources/layouts.cu"
+    traces 0 --kernel '[12]>' --fail-over 0 -- ./layouts
+    contains err 'No bank conflicts'
+    contains err '6 kernels'
+    ./layouts timed
+}
+
+test_wavefronts_equal_nsight_computes() {
+    if ! command -v ncu >/dev/null; then
+        echo "skipped: no ncu"
+        return
+    fi
+    matches_nsight 5 "$built/kernels"
+}
+
+run_tests
