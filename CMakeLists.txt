@@ -1,10 +1,11 @@
 cmake_minimum_required(VERSION 3.20)
 
-set(SMEMBENCH_ARCH "" CACHE STRING "Build only these architectures, such as 90 or 60;70 (default: all)")
+set(SMEMBENCH_ARCH "" CACHE STRING "Architectures to build for, such as 90 or 60;70 (default: all)")
 option(SMEMBENCH_TESTS "Build the tests, under ASan and UBSan and with warnings as errors" OFF)
 option(SMEMBENCH_FUZZ "With the tests and clang, also build the libFuzzer targets" OFF)
 option(SMEMBENCH_WITH_CUPTI "Read hardware counters if the toolkit has the range profiler" ON)
 option(SMEMBENCH_WITH_HWLOC "Bind the worker near its GPU if hwloc is found" ON)
+option(SMEMBENCH_PORTABLE "Install NVIDIA's libraries too, so that the program needs only the driver" OFF)
 set(CMAKE_BUILD_TYPE Release CACHE STRING "Kind of build")
 
 project(smembench VERSION 0.2.0 LANGUAGES C
@@ -18,6 +19,12 @@ if(SMEMBENCH_WITH_CUDA)
   include(cmake/Cuda.cmake)
 endif()
 include(cmake/Modules.cmake)
+
+# Builds start in the order of their targets, and device code takes longest.
+if(SMEMBENCH_WITH_CUDA)
+  add_device_code(kernels kernels)
+  add_device_code(gate harness/gpu)
+endif()
 
 # A module can include only its own headers and those of the modules named after USES.
 add_module(base harness/base USES m)
@@ -33,12 +40,10 @@ add_library(device_code INTERFACE)
 if(SMEMBENCH_WITH_CUDA)
   add_module(backend harness/gpu OBJECT USES sweep cuda_headers ${CMAKE_DL_LIBS}
              EXCEPT profiler.c profiler_absent.c)
-  add_device_code(kernels kernels)
-  add_device_code(gate harness/gpu)
   include(cmake/Optional.cmake)
   add_runners(backend)
   target_link_libraries(device_code INTERFACE $<TARGET_OBJECTS:kernels> $<TARGET_OBJECTS:gate>
-                        $<TARGET_OBJECTS:profiler> CUDA::cudart_static stdc++)
+                        $<TARGET_OBJECTS:profiler> CUDA::cudart_static ${cxx_runtime})
 else()
   add_library(backend OBJECT harness/sweep/worker_absent.c)
   target_link_libraries(backend PUBLIC sweep)
@@ -47,6 +52,7 @@ include(cmake/BuildInfo.cmake)
 
 add_executable(smembench bench/main.c)
 target_link_libraries(smembench PRIVATE catalog cli backend device_code)
+record_architectures(smembench)
 
 if(SMEMBENCH_TESTS)
   enable_testing()
@@ -67,5 +73,9 @@ file(GLOB parts CONFIGURE_DEPENDS cmake/parts/*.cmake)
 foreach(part IN LISTS parts)
   include("${part}")
 endforeach()
+
+if(SMEMBENCH_WITH_CUDA)
+  compile_first(kernels "/(cub[^/]*|atomics|access)\\.cu$")
+endif()
 
 include(cmake/Install.cmake)

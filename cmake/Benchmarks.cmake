@@ -13,7 +13,9 @@ add_custom_command(OUTPUT "${benchmark_list}" VERBATIM
                    DEPENDS ${hashed_sources} bench/order.txt cmake/ListBenchmarks.cmake
                    COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DOUTPUT=${benchmark_list}"
                            -P "${PROJECT_SOURCE_DIR}/cmake/ListBenchmarks.cmake")
-add_library(catalog STATIC bench/catalog.c "${benchmark_list}")
+add_custom_target(generated_headers DEPENDS "${benchmark_list}")
+add_library(catalog STATIC bench/catalog.c)
+add_dependencies(catalog generated_headers)
 target_include_directories(catalog PRIVATE "${PROJECT_BINARY_DIR}/generated")
 target_link_libraries(catalog PUBLIC specs)
 

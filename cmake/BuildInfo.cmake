@@ -24,6 +24,13 @@ const char build_architectures[] = "@built_for@";
 ]])
 target_sources(sweep PRIVATE "${PROJECT_BINARY_DIR}/build_info.c")
 
+# Tells scripts/run.sh what the last build that finished has code for.
+function(record_architectures program)
+  file(CONFIGURE OUTPUT architectures.next CONTENT "@architecture_choice@\n")
+  add_custom_command(TARGET ${program} POST_BUILD VERBATIM
+                     COMMAND "${CMAKE_COMMAND}" -E copy architectures.next architectures.txt)
+endfunction()
+
 # Other people's figures are compiled in, so that --published works wherever the program is put.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS results/published.csv)
 file(READ results/published.csv published HEX)

@@ -17,7 +17,10 @@ install(FILES scripts/completion.bash RENAME smembench
 install(PROGRAMS scripts/slurm.sh DESTINATION "${data}")
 install(DIRECTORY results scripts/sweeps DESTINATION "${data}")
 install(FILES README.md LICENSE TYPE DOC)
+# The manual links to these, so they keep their places beside it.
 install(DIRECTORY docs TYPE DOC)
+install(DIRECTORY bench TYPE DOC FILES_MATCHING PATTERN README.md PATTERN support EXCLUDE)
+install(DIRECTORY examples TYPE DOC OPTIONAL USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_SOURCE_GENERATOR "")
@@ -27,4 +30,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gnuplot-nox | gnuplot")
+if(SMEMBENCH_PORTABLE)
+  include(cmake/Portable.cmake)
+endif()
 include(CPack)

@@ -16,10 +16,19 @@ if(SMEMBENCH_TESTS)
     list(APPEND sanitizers -fsanitize=fuzzer-no-link)
   endif()
   list(APPEND c_flags -Werror -g -O1 ${sanitizers})
-  list(APPEND cuda_flags --Werror=all-warnings)
+  # Where CUDAFLAGS would put it, so that a plain build can share this one's cached objects.
+  string(APPEND CMAKE_CUDA_FLAGS " --Werror=all-warnings")
   add_link_options(${sanitizers})
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:${c_flags}>" "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")
+
+# With paths relative to the project, build folders and clones share what ccache holds.
+find_program(SMEMBENCH_CCACHE ccache DOC "The compiler cache, or OFF for none")
+foreach(language C CUDA)
+  if(SMEMBENCH_CCACHE AND NOT CMAKE_${language}_COMPILER_LAUNCHER)
+    set(CMAKE_${language}_COMPILER_LAUNCHER env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" "${SMEMBENCH_CCACHE}")
+  endif()
+endforeach()
 
 # Gives the target an include root that holds only `folder`, so that a wrong-way include fails.
 function(expose_headers target scope folder)
@@ -48,6 +57,15 @@ function(add_device_code name folder)
   file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cu")
   add_library(${name} OBJECT ${sources})
   expose_headers(${name} PRIVATE ${folder})
+endfunction()
+
+# Moves the sources that match to the front, so that no core waits for a slow one at the end.
+function(compile_first target pattern)
+  get_target_property(sources ${target} SOURCES)
+  set(slow ${sources})
+  list(FILTER slow INCLUDE REGEX "${pattern}")
+  list(REMOVE_ITEM sources ${slow} "")
+  set_property(TARGET ${target} PROPERTY SOURCES ${slow} ${sources})
 endfunction()
 
 add_library(kernel_headers INTERFACE)

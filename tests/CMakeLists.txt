@@ -3,6 +3,8 @@
 find_path(CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 add_compile_definitions(PROJECT_FOLDER="${PROJECT_SOURCE_DIR}")
+# cmocka 2 deprecates assertions whose replacements cmocka 1 lacks.
+add_compile_definitions(CMOCKA_DISABLE_DEPRECATION_WARNINGS)
 
 add_library(test_headers INTERFACE)
 expose_headers(test_headers INTERFACE tests)
@@ -35,6 +37,7 @@ if(SMEMBENCH_WITH_CUDA)
   add_dependencies(standin standin_nvml)
 
   list(APPEND without_gpu profiler)
+  target_compile_definitions(test_headers INTERFACE WITH_CUDA)
   list(APPEND unit_folders unit/cuda)
 endif()
 
@@ -61,7 +64,7 @@ endif()
 set(on_standin supervisor resume)
 file(GLOB shell_tests CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *_test.sh)
 list(TRANSFORM shell_tests REPLACE _test.sh "")
-list(REMOVE_ITEM shell_tests ${on_standin} sass install slurm paper)
+list(REMOVE_ITEM shell_tests ${on_standin} sass install portable slurm paper)
 foreach(name IN LISTS shell_tests)
   add_test(NAME ${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.sh" $<TARGET_FILE:smembench>)
 endforeach()

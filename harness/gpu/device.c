@@ -101,11 +101,12 @@ bool device_open(int number, Device *device, Error *error) {
     if (!succeeded(cudaSetDevice(number), "open the GPU", error) || !describe(device, error))
         return false;
     const cudaError_t status = gate_launch(0, NULL);
-    if (status == cudaErrorNoKernelImageForDevice)
+    // The second is how an older driver refuses the PTX that stands in for missing machine code.
+    if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorUnsupportedPtxVersion)
         return FAIL(error,
-                    "this build has no code for %s (sm_%d); build without SMEMBENCH_ARCH, and "
-                    "with CUDA 12 for GPUs before sm_75",
-                    device->limits.name, device->limits.arch);
+                    "this build has no code for %s (sm_%d); build with SMEMBENCH_ARCH=%d%s",
+                    device->limits.name, device->limits.arch, device->limits.arch,
+                    device->limits.arch < 75 ? " and CUDA 12" : "");
     return succeeded(status, "launch a kernel", error) &&
            succeeded(cudaDeviceSynchronize(), "run a kernel", error);
 }
