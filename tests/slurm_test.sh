@@ -36,7 +36,7 @@ SlurmdParameters=config_overrides
 SchedulerParameters=sched_interval=1,batch_sched_delay=0
 MailProg=/bin/true
 GresTypes=gpu
-NodeName=node NodeAddr=127.0.0.1 NodeHostname=$(hostname -s) CPUs=2 Gres=gpu:old:1,gpu:new:1
+NodeName=node NodeAddr=127.0.0.1 NodeHostname=$(hostname -s) CPUs=2 RealMemory=16384 Gres=gpu:old:1,gpu:new:1
 PartitionName=all Nodes=node Default=YES State=UP
 END
     printf 'Name=gpu Type=%s File=%s\n' old /dev/zero new /dev/full >gres.conf
