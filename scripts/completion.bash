@@ -1,25 +1,50 @@
-# Bash completion for smembench. Every word comes from the program itself.
+# Bash completion for smembench. Commands, options, benchmarks, axes and metrics come from the program.
 # shellcheck shell=bash
 
+_smembench_benchmarks() { "$1" list --format csv | tail -n +2 | cut -d, -f1; }
+
+# PROGRAM KIND_PATTERN [SUFFIX]: the columns of the last benchmark named, also within a --select.
+_smembench_columns() {
+    local benchmarks word benchmark=
+    benchmarks=$(_smembench_benchmarks "$1")
+    for word in "${COMP_WORDS[@]:2:COMP_CWORD-2}"; do
+        word=${word#[\"\']}
+        word=${word%%[ \"\']*}
+        grep -qxF -- "$word" <<<"$benchmarks" && benchmark=$word
+    done
+    [[ $benchmark ]] && "$1" list "$benchmark" --format csv | sed -nE "s/^($2),([a-z0-9_]+),.*/\2${3-}/p"
+}
+
 _smembench_words() {
-    local program=$1 command=${COMP_WORDS[1]} current=$2 previous=$3 word benchmarks benchmark=
+    local program=$1 command=${COMP_WORDS[1]} current=$2 previous=$3
     if ((COMP_CWORD == 1)); then
         "$program" --help | sed -nE 's/^  ([a-z]+) .*/\1/p'
+        return
+    elif [[ " ${COMP_WORDS[*]:2:COMP_CWORD-2} " == *' -- '* ]]; then
+        # The rest is the command line of a traced program.
+        if [[ $previous == -- ]]; then compgen -c -- "$current"; fi
+        return
     elif [[ $current == -* ]]; then
-        "$program" "$command" --help | sed -nE 's/^  (-o, )?(--[a-z-]+).*/\2/p'
-    elif [[ $previous == --preset ]]; then
-        echo quick full
-    elif [[ $previous == --counters ]]; then
-        echo auto off require
-    elif [[ $previous != -* && ($command == run || $command == list) ]]; then
-        benchmarks=$("$program" list --format csv | tail -n +2 | cut -d, -f1)
-        for word in "${COMP_WORDS[@]:2:COMP_CWORD-2}"; do
-            grep -qxF -- "$word" <<<"$benchmarks" && benchmark=$word
-        done
-        echo "$benchmarks"
-        [[ $command == run && $benchmark ]] &&
-            "$program" list "$benchmark" --format csv | sed -nE 's/^axis,([a-z]+),.*/\1=/p'
+        "$program" "$command" --help | sed -nE 's/^  (-[a-zA-Z], )?(--?[a-zA-Z][a-z-]*).*/\2/p'
+        return
     fi
+    case $command:$previous in
+    *:--preset) echo quick full ;;
+    *:--counters) echo auto off require ;;
+    *:--format) echo table csv json md latex ;;
+    *:--select) _smembench_benchmarks "$program" ;;
+    plot:--kind) echo lines bars heat ;;
+    plot:--log) echo x y xy ;;
+    plot:--size) echo column page slide ;;
+    report:--size) echo column page ;;
+    plot:-x | plot:--series | plot:--panels | table:--rows | table:--columns)
+        _smembench_columns "$program" axis
+        ;;
+    plot:-y | table:--metric) _smembench_columns "$program" 'metric|counter' ;;
+    *:-*) ;;
+    list:*) _smembench_benchmarks "$program" ;;
+    run:*) _smembench_benchmarks "$program" && _smembench_columns "$program" axis = ;;
+    esac
 }
 
 _smembench() {

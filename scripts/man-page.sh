@@ -13,7 +13,7 @@ escape() { sed -e 's/\\/\\e/g' -e 's/-/\\-/g' -e "s/^[.']/\\\\\&&/"; }
     for command in $("$program" --help | sed -nE 's/^  ([a-z]+) .*/\1/p'); do
         echo ".SS $command"
         "$program" "$command" --help | escape |
-            sed -E -e 's/^$/.PP/' -e 's/^  ((\\-o, )?\\-\\-[^ ]+( [^ ]+)?) +/.TP\n.B \1\n/'
+            sed -E -e 's/^$/.PP/' -e "s/^  ((\\\\-., )?\\\\-[^ ]+( '[^']*'| [^ ]+)?) +/.TP\n.B \1\n/"
     done
     echo '.SH BENCHMARKS'
     "$program" list | tail -n +2 | escape | sed -E 's/^([a-z]+) +/.TP\n.B \1\n/'

@@ -1,55 +1,145 @@
 #!/usr/bin/env bash
+# usage: scripts/run.sh [-o DIR] [any other arguments of 'smembench run']
+#
 # From a fresh clone to CSV and plots: gets what is missing, builds, measures and draws.
-#   scripts/run.sh [-o DIR] [any other arguments of 'smembench run']
-# SMEMBENCH_ARCH=90 builds for one architecture only, which is several times quicker.
+# It compiles for the GPUs that it sees, and keeps the architectures already in build/.
+# With no GPU it plots the recorded runs; if there is a toolkit, it then builds for all architectures.
+# SMEMBENCH_ARCH=90, '80;90' or all names the architectures instead, and fetches a toolkit if need be.
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
-output=runs/$(date +%Y%m%d-%H%M%S)
+unset output
 arguments=()
-measures=yes
-while (($#)); do
-    case $1 in
-    -o | --output)
-        output=${2-}
-        shift $(($# > 1))
-        ;;
-    --output=*) output=${1#*=} ;;
-    --dry-run | --help | -h) measures=no arguments+=("$1") ;;
-    *) arguments+=("$1") ;;
-    esac
-    shift
-done
+dry_run='' resume=''
 
-set_up
-configure "$root/build"
-compile "$root/build"
-program=$root/build/smembench
+read_arguments() {
+    while (($#)); do
+        case $1 in
+        -h | --help)
+            print_help
+            [[ ! -x $root/build/smembench ]] || { echo && "$root/build/smembench" run --help; }
+            exit 0
+            ;;
+        -o | --output | --label)
+            [[ $1 == --label ]] || output=${2-}
+            arguments+=("${@:1:2}")
+            shift $(($# > 1 ? 2 : 1))
+            continue
+            ;;
+        -o=* | --output=*) output=${1#*=} ;;
+        -o*) output=${1#-o} ;;
+        --dry-run) dry_run=yes ;;
+        --resume) resume=yes ;;
+        esac
+        arguments+=("$1")
+        shift
+    done
+    if [[ $resume && -z ${output-} ]]; then
+        say "--resume needs -o DIR, the folder of the run to go on with"
+        exit 2
+    fi
+}
 
-status=0
-"$program" run "${arguments[@]}" -o "$output" || status=$?
-[[ $measures == yes && $status != 2 ]] || exit $status
+# Making the folder is what claims its name, so two runs in one second get two.
+choose_output() {
+    [[ -v output ]] && return
+    local stamp attempt=1
+    stamp=runs/$(date +%Y%m%d-%H%M%S)
+    output=$stamp
+    mkdir -p runs
+    until mkdir "$output" 2>/dev/null; do
+        # If the name is free, this fails again and says why.
+        [[ -e $output ]] || { mkdir "$output" && break; } || exit 1
+        output=$stamp-$((++attempt))
+    done
+    trap 'rmdir -p "$output" 2>/dev/null || true' EXIT
+    arguments=(-o "$output" "${arguments[@]}")
+}
 
-shopt -s nullglob
-folders=("$output"/gpu*/)
-[[ -e $output/run.csv ]] && folders=("$output")
-plots=$output/report
-title=()
-if ((status == 3 && ${#folders[@]} == 0)); then
-    say "nothing was measured, because this machine has no usable GPU."
+# plot PLOTS_FOLDER [ARGUMENT]...
+plot() {
+    if fetch gnuplot; then
+        "$program" report "${@:2}" -o "$1"
+    else
+        say "to plot, install gnuplot, or go to a machine that has it (no GPU is needed), and run:"
+        say "  smembench report $(printf '%q ' "${@:2}" -o "$1")"
+    fi
+}
+
+# Where build/ is meant for device code, this program gets a folder of its own.
+build_without_cuda() {
+    local folder=$root/build
+    [[ ${SMEMBENCH_ARCH-} || $(installed_compilers) || $(cached "$folder" SMEMBENCH_WITH_CUDA) == ON ]] &&
+        folder=$root/build-no-cuda
+    require cc make cmake
+    configure "$folder"
+    compile "$folder"
+    program=$folder/smembench
+}
+
+# get_toolkit_for [ARCH]...: SMEMBENCH_ARCH overrides them.
+get_toolkit_for() {
+    local wanted
+    read -ra wanted < <(architecture_list <<<"${SMEMBENCH_ARCH:-$*}")
+    get_toolkit "${wanted[@]}" || exit 1
+}
+
+show_recorded_runs() {
+    build_without_cuda
+    "$program" run --dry-run "${arguments[@]}" >/dev/null
+    choose_output
+    say "nothing was measured, because this machine shows no GPU."
     say "The plots below show the runs recorded in results/, not this machine."
-    folders=("$root"/results/*/)
-    plots=$output/recorded
-    title=(--title "Recorded runs that ship with smembench, not measured on this machine")
-    status=0
-fi
-((${#folders[@]})) || exit $status
+    plot "$output/recorded" "$root"/results/*/ \
+        --title "Recorded runs that ship with smembench, not measured on this machine"
+}
 
-if has gnuplot; then
-    "$program" report "${folders[@]}" -o "$plots" "${title[@]}"
-else
-    say "to plot, copy ${folders[*]} to a machine with gnuplot (it needs no GPU) and run:"
-    say "  smembench report ${folders[*]} -o $plots"
+build_for_other_machines() {
+    if [[ ${SMEMBENCH_ARCH-} ]]; then
+        get_toolkit_for
+    elif ! find_toolkit; then
+        [[ $(cached "$root/build" SMEMBENCH_WITH_CUDA) == ON ]] ||
+            { configure "$root/build" && compile "$root/build"; }
+        say "with no usable CUDA Toolkit, $program has every command that needs no GPU." \
+            "To build for GPUs elsewhere, run this again with SMEMBENCH_ARCH=all."
+        return
+    fi
+    say "now building for GPUs elsewhere, which takes minutes. If you need only the commands that" \
+        "use no GPU, press Ctrl-C: $program has them."
+    configure_for_gpus
+    compile "$root/build"
+}
+
+# measure ARCH...
+measure() {
+    local status=0 folders
+    get_toolkit_for "$@"
+    require cc make cmake
+    configure_for_gpus "$@"
+    compile "$root/build"
+    unlock_checkout
+    program=$root/build/smembench
+    choose_output
+    "$program" run "${arguments[@]}" || status=$?
+    shopt -s nullglob
+    folders=("$output"/gpu*/)
+    [[ -e $output/run.csv ]] && folders=("$output")
+    if ((status != 2 && ${#folders[@]})); then plot "$output/report" "${folders[@]}"; fi
+    exit $status
+}
+
+read_arguments "$@"
+lock_checkout
+if [[ $dry_run ]]; then
+    build_without_cuda
+    unlock_checkout
+    exec "$program" run "${arguments[@]}"
 fi
-exit $status
+read -ra gpus < <(visible_architectures)
+if ((${#gpus[@]})); then
+    measure "${gpus[@]}"
+else
+    show_recorded_runs
+    build_for_other_machines
+fi

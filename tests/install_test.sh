@@ -3,6 +3,8 @@
 set -u
 # shellcheck source=tests/helpers.sh
 source "$(dirname "$0")/helpers.sh"
+export CUDA_VISIBLE_DEVICES='' SMEMBENCH_ARCH=${SMEMBENCH_ARCH:-90}
+export SMEMBENCH_DEPS=${SMEMBENCH_DEPS:-$project/.deps}
 
 works() {
     local program=$1/bin/smembench
@@ -12,6 +14,7 @@ works() {
     contains out '# 2 points'
     expect 0 "$program" report "$1/share/smembench/results/h100" --published -o "report${#1}"
     contains "$1/share/man/man1/smembench.1" '.B \-\-fail\-over PERCENT'
+    [[ -s $1/share/doc/smembench/bench/shuffle/README.md ]]
 }
 
 completes() {
@@ -33,13 +36,24 @@ refuses_excess_within_1_gib() (
     refuses 'more than' "$1" explain --batch many
 )
 
+# The tests that go through every benchmark. In the clone, one of those has no recorded rows.
+the_new_benchmark_passes_the_tests() (
+    # shellcheck source=scripts/setup.sh
+    source clone/scripts/setup.sh
+    get_toolkit
+    CUDAFLAGS='' configure clone/build-test -DSMEMBENCH_TESTS=ON
+    expect 0 cmake --build clone/build-test --parallel "$(nproc)" --target specs_test runners_test
+    expect 0 ctest --test-dir clone/build-test --no-tests=error -R '^(specs|runners)_test$'
+    expect 0 clone/scripts/sass-check.sh "$(find clone/build -name shuffle.cu.o)" clone/scripts/sass/claims.sh
+)
+
 test_from_a_clone_to_packages() {
     git clone --quiet "file://$project" clone
     "$project/tests/follow_guide.sh" clone
-    CUDA_VISIBLE_DEVICES='' SMEMBENCH_ARCH=75 SMEMBENCH_DEPS=${SMEMBENCH_DEPS:-$project/.deps} \
-        expect 0 clone/scripts/run.sh -o first
+    expect 0 clone/scripts/run.sh -o first
     contains err 'nothing was measured'
     contains first/recorded/index.html 'not measured on this machine'
+    the_new_benchmark_passes_the_tests
 
     expect 0 cmake --install clone/build --prefix "$PWD/prefix"
     (cd clone/build && expect 0 cpack -B ../../packages)
@@ -53,7 +67,11 @@ test_from_a_clone_to_packages() {
 
     # shellcheck source=scripts/completion.bash
     source prefix/share/bash-completion/completions/smembench
-    completes 'run report' prefix/bin/smembench r
+    completes 'run rule report' prefix/bin/smembench r
+    completes 'trace table' prefix/bin/smembench t
+    completes 'lines' prefix/bin/smembench plot --kind l
+    completes 'stride' prefix/bin/smembench plot --select "'banks op=load'" -x s
+    completes 'latency_cycles' prefix/bin/smembench table --select shuffle --metric lat
     completes '--sweep --seed --shard' prefix/bin/smembench run --s
     completes 'stride=' prefix/bin/smembench run banks str
     refuses_excess_within_1_gib prefix/bin/smembench

@@ -1,0 +1,38 @@
+#!/usr/bin/env bash
+# The portable tarball, which is the argument, unpacked outside the checkout.
+set -u
+# shellcheck source=tests/helpers.sh
+source "$(dirname "$0")/helpers.sh"
+tarball=$1
+
+unpack() { tar -xzf "$tarball" --strip-components 1; }
+
+test_it_needs_only_glibc_2_28() {
+    unpack
+    local file newest
+    for file in bin/* lib/smembench/*.so*; do
+        newest=$(objdump -p "$file" | grep -oE 'GLIBC_[0-9.]+' | sort -V | tail -n 1)
+        equal "$file $(printf '%s\n' "$newest" GLIBC_2.28 | sort -V | tail -n 1)" "$file GLIBC_2.28"
+        equal "$file:$(objdump -p "$file" |
+            awk '$1 == "NEEDED" && $2 !~ /^(lib(c|m|dl|rt|pthread|util|gcc_s)\.so|ld-linux)/')" "$file:"
+    done
+}
+
+test_it_runs_on_glibc_2_28() {
+    unpack
+    local libraries
+    libraries=$("$CC" -print-sysroot)/lib64
+    expect 0 "$libraries/ld-2.28.so" --library-path "$libraries" bin/smembench \
+        compare share/smembench/results/h100 share/smembench/results/h200
+    CUDA_VISIBLE_DEVICES='' expect 3 "$libraries/ld-2.28.so" --library-path "$libraries" bin/smembench run
+    contains err 'NVIDIA driver'
+}
+
+test_it_looks_for_its_own_libraries() {
+    unpack
+    objdump -p bin/smembench >headers
+    grep -qE '^ *RPATH .*[$]ORIGIN/../lib/smembench' headers
+    [[ -s lib/smembench/libcupti.so.12 && -s lib/smembench/libnvrtc.so.12 ]]
+}
+
+run_tests
