@@ -35,7 +35,7 @@ static bool evaluate(const Point *point, const char *formula, const char *what, 
     add_with_values(&text, formula, point, "L");
     Scanner scanner = {.source = text.bytes, .at = text.bytes, .error = error};
     Wide value = 0;
-    const bool ok = scan_count(&scanner, &scope, &value) && scan_end(&scanner, "an operator");
+    const bool ok = scan_constant(&scanner, &scope, &value) && scan_end(&scanner, "an operator");
     text_free(&text);
     *result = (int64_t)value;
     if (!ok)

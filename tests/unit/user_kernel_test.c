@@ -21,6 +21,7 @@ TEST(sizes_follow_the_point) {
     assert_works(user_kernel_parse("a/my kernel.cu", text, built_in_benchmarks(), &kernel, &error));
     const Point point = {.benchmark = &kernel.benchmark, .value = {32, 1, 4096}};
     assert_works(kernel_sizes(&point, &sizes, &error));
+    assert_string_equal(error.text, "");
     assert_string_equal(kernel.benchmark.name, "my_kernel");
     assert_memory_equal(sizes.launch.grid, ((unsigned[]){128, 2, 1}), sizeof sizes.launch.grid);
     assert_int_equal(sizes.launch.threads, 512);
