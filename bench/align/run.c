@@ -15,7 +15,8 @@ typedef struct {
     int first, lane_step, parts, part_step;
 } State;
 
-static int predicted_wavefronts(const State *state) {
+static int predicted_wavefronts(const State *state, const DeviceLimits *device) {
+    const Rule rule = rule_for_arch(device->arch);
     // The padded struct comes in one load, its unused word included.
     const bool whole = state->kind == STRUCT16;
     int wavefronts = 0;
@@ -24,7 +25,7 @@ static int predicted_wavefronts(const State *state) {
         for (int lane = 0; lane < LANES; lane++)
             request.offsets[lane] =
                 state->first + lane * state->lane_step + part * state->part_step;
-        wavefronts += request_cost(&request).wavefronts;
+        wavefronts += predict_cost(&rule, &request).wavefronts;
     }
     return wavefronts;
 }
@@ -63,7 +64,7 @@ static bool plan(const Point *point, const DeviceLimits *device, void *opaque, E
     state->parts = kind == SHIFTED || is_declared(kind) ? job->width / job->piece : 3;
     state->lane_step = kind == SEPARATE ? 4 : job->width;
     state->part_step = kind == SEPARATE ? 4 * WARP : job->piece;
-    job->rounds = TARGET_CYCLES / (WARPS * ALIGN_UNROLL * predicted_wavefronts(state));
+    job->rounds = TARGET_CYCLES / (WARPS * ALIGN_UNROLL * predicted_wavefronts(state, device));
     return !is_declared(kind) || is_compiled(job->offset, why_not);
 }
 
@@ -147,7 +148,7 @@ static bool conclude(Trial *trial, const Timing *timing) {
         values[GLOBAL_EXPECTED] = dot_global_bytes(&state->dot);
     } else {
         values[REQUESTS_EXPECTED] = state->kind == STRUCT16 ? 1 : state->parts;
-        values[PREDICTED] = predicted_wavefronts(state);
+        values[PREDICTED] = predicted_wavefronts(state, trial->device);
         values[GLOBAL_EXPECTED] = 0;
     }
     if (fabs(values[LOADS] + values[STORES] - values[REQUESTS_EXPECTED]) > 0.01 ||
