@@ -13,7 +13,6 @@
 typedef struct {
     char text[32];
 } ShortText;
-typedef ShortText Word;
 
 // A whole number from `min` to `max`, with an optional Ki, Mi or Gi.
 bool parse_size(const char *string, int64_t min, int64_t max, int64_t *value, Error *error);

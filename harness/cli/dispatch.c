@@ -9,8 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 
-extern const Command rule_command __attribute__((weak)), trace_command __attribute__((weak)),
-    plot_command __attribute__((weak)), table_command __attribute__((weak));
+extern const Command plot_command __attribute__((weak));
 
 static const Command *const commands[] = {
     &list_command,    &doctor_command, &run_command,   &explain_command,

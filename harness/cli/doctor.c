@@ -1,9 +1,11 @@
 #include "harness/cli/command.h"
 
+#include "harness/kernel/user_kernel.h"
 #include "harness/report/gnuplot.h"
 #include "harness/results/format.h"
 #include "harness/sweep/provenance.h"
 #include "harness/sweep/supervisor.h"
+#include "harness/trace/tools.h"
 
 #include <math.h>
 
@@ -23,6 +25,13 @@ static ExitStatus on_ready(void *info, const Environment *environment, Error *er
     return EXIT_DONE;
 }
 
+static void describe_nvrtc(Table *info) {
+    UserKernel kernel = {0};
+    Error missing = {"this smembench was built without CUDA"};
+    const bool ready = user_kernel_attach_runner(&kernel, &missing) && kernel.benchmark.runner;
+    info_set(info, "nvrtc", "%s", ready ? "ready" : missing.text);
+}
+
 static ExitStatus doctor(const Arguments *arguments, Error *error) {
     int64_t device = 0;
     Format format = FORMAT_TABLE;
@@ -36,6 +45,8 @@ static ExitStatus doctor(const Arguments *arguments, Error *error) {
     info_set(&info, "gnuplot", "%s",
              gnuplot_version(&version, &missing) ? trim(version.bytes) : missing.text);
     text_free(&version);
+    describe_trace_tools(&info);
+    describe_nvrtc(&info);
     Assignment nothing = {.device = (int)device};
     const ExitStatus status =
         supervise(&nothing, 0, INFINITY, &(Listener){.context = &info, .ready = on_ready}, error);
