@@ -25,6 +25,8 @@ test_subscripts_count_elements_and_threads_fill_warps() {
     costs '1 32 1 32' 'float z[1024]' 'load:z[__brev(lane)>>22]'
     costs '2 40 2 32' 'int s[2048]' 'load:s[32*tid]' --block 40
     costs '2 4 2 2' 'int c[4][4][8]' 'load:c[threadIdx.z][threadIdx.y][threadIdx.x]' --block 4x4x4
+    costs '2 3 2 2' 'int s[64]' 'load:s[lane<<warp]' --block 64
+    costs '2 6 2 4' 'int s[128]' 'load:s[lane<<warp]' --for warp=1..2
     costs '0 0 0 0' 'int s[1]' 'load:s[tid-99] if tid>=blockDim.x'
 }
 
@@ -105,6 +107,12 @@ test_what_cannot_be_read_is_refused_with_its_cause() {
     bad 'not ASCII' 'float t[32]' 'load:t[31 − tid]'
     bad '|S| >= B' 'float t[32]' 'load:t[Swizzle<3,0,2>(tid)]'
     bad 'in parentheses' 'float t[32]' 'load:t[0]' --for 'k=0..2*8'
+    bad 'in parentheses' 'float t[32]' 'load:t[0]' --for 'k=0..N+1' -D N=8
+    bad 'in parentheses' 'float t[32]' 'load:t[0]' --for 'k=1..2*N' -D N=8
+    bad 'two dots' 'float t[32]' 'load:t[0]' --for k=0-31
+    bad 'NAME=VALUES' 'float t[32]' 'load:t[0]' --for 'int k = 0; k < 32; k++'
+    bad 'XxY' 'float t[32]' 'load:t[0]' --block 'dim3(32,8)'
+    bad 'is 4 bytes wide' 'float t[64]' 'add/8:t[2*tid]'
     bad 'runs backwards' 'float t[32]' 'load:t[0]' --for 'k=8..1'
     bad 'the name is taken' 'float t[32]' 'load:t[0]' --for 'lane=0..1'
     bad 'limit of 1024' 'float t[32]' 'load:t[0]' --block 64x32

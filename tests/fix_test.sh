@@ -60,6 +60,7 @@ test_arrays_of_any_rank() {
     [[ $(best) == 'pad 1 per 32,col + (col >> 5),28,12,12,'* ]]
     fix --array 'float a[2][32][32], b[32]' --access 'load:a[1][lane][0]' --access 'load:b[lane]'
     contains out 'float a[2][32][33];'
+    lacks out 'only padding'
     contains out 'float b[32]: keep it as it is'
     fix --array 'float t[16][17]' --block 16x16 --access 'load:t[threadIdx.y][threadIdx.x]'
     contains out 'take rows of 16: 8 wavefronts'
@@ -97,9 +98,9 @@ test_the_picture_has_every_element_before_and_after() {
     fix "${matrices[@]}" --svg tile.svg
     xmllint --noout tile.svg
     contains tile.svg 'After: Swizzle&lt;3,3,3>'
-    equal "$(grep -c 'dy="11"' tile.svg)" $((2 * 64 * 64))
+    equal "$(grep -c '^<rect.*</text>' tile.svg)" $((2 * 64 * 64))
     # Row 1 starts in bank 0 before, and in bank 4 after.
-    equal "$(sed -n 's|.*<text x="0" y="16" dx="8" dy="11">\(.*\)</text>|\1|p' tile.svg | xargs)" '0 4'
+    equal "$(sed -n 's|.*<text x="8" y="27">\(.*\)</text>|\1|p' tile.svg | xargs)" '0 4'
 }
 
 run_tests

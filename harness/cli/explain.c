@@ -5,7 +5,6 @@
 #include "harness/model/reasons.h"
 #include "harness/model/request_input.h"
 
-#include <stdlib.h>
 #include <unistd.h>
 
 enum { OP = BLOCK_OPTION_COUNT, WIDTH, INDEX, ACTIVE, OFFSETS, SVG, BATCH, FORMAT };
@@ -43,12 +42,11 @@ void add_request_cells(Table *table, const Request *request, Cost cost) {
 }
 
 void add_request_story(Text *out, const Rule *rule, const Request *request) {
-    const char *no_colour = getenv("NO_COLOR");
     add_cost_reasons(out, rule, request);
     if (!rule_covers(request->op))
         return;
     text_add(out, "\n");
-    draw_lanes_in_text(out, rule, request, isatty(STDOUT_FILENO) && !(no_colour && *no_colour));
+    draw_lanes_in_text(out, rule, request, wants_colour(STDOUT_FILENO));
 }
 
 static bool adds(Op op) {

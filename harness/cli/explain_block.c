@@ -13,7 +13,6 @@ typedef struct {
     const Access *access;
     Totals totals;
     Request worst;
-    int64_t by_warp[MAX_BLOCK_THREADS / LANES]; // wavefronts
     Merge merge;
     int64_t merged_wavefronts;
 } Answer;
@@ -32,16 +31,12 @@ static size_t most_contended(const Requests *requests) {
 
 static Answer add_up(const Block *block, const Rule *rule, const Access *access,
                      const Requests *requests) {
-    const size_t iterations = block_iterations(block);
     Answer answer = {.access = access,
-                     .totals = total_cost(rule, requests->items, requests->count),
+                     .totals = total_cost(block, rule, requests),
                      .merge = find_merge(block, access, requests)};
     if (access_retries(access, NULL))
         answer.totals.worst = most_contended(requests);
     answer.worst = requests->items[answer.totals.worst];
-    for (size_t warp = 0; warp < block_warps(block); warp++)
-        answer.by_warp[warp] =
-            total_cost(rule, requests->items + warp * iterations, iterations).wavefronts;
     answer.merge = merge_at_pitch(answer.merge, access, row_bytes(access->array));
     for (size_t place = 0; answer.merge.factor > 1 && place < requests->count; place++) {
         Request request = requests->items[place];
@@ -131,12 +126,13 @@ static void add_warps(Text *out, const Block *block, const Answer *answer) {
     const size_t warps = block_warps(block);
     bool same = true;
     for (size_t warp = 1; warp < warps; warp++)
-        same &= answer->by_warp[warp] == answer->by_warp[0];
+        same &= answer->totals.by_warp[warp] == answer->totals.by_warp[0];
     if (same && warps > 1)
-        text_add(out, "Wavefronts: %" PRId64 " in each of %zu warps.\n", answer->by_warp[0], warps);
+        text_add(out, "Wavefronts: %" PRId64 " in each of %zu warps.\n", answer->totals.by_warp[0],
+                 warps);
     for (size_t warp = 0; !same && warp < warps; warp++)
         text_add(out, "%s%" PRId64 "%s",
-                 warp ? ", " : "Wavefronts by warp: ", answer->by_warp[warp],
+                 warp ? ", " : "Wavefronts by warp: ", answer->totals.by_warp[warp],
                  warp + 1 == warps ? ".\n" : "");
 }
 

@@ -71,6 +71,9 @@ static bool check_width(const Access *access, Error *error) {
         return FAIL(error,
                     "shared memory has no atomic add of a %s; give each member, as in v[i].x",
                     access->type.name);
+    if (adds && access->type.kind == KIND_FLOAT && access->width != access->type.size)
+        return FAIL(error, "an atomic add on a %s is %" PRId64 " bytes wide", access->type.name,
+                    access->type.size);
     return !problem || access_retries(access, NULL) ||
            FAIL(error, "width %d: %s", access->width, problem);
 }

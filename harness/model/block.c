@@ -73,21 +73,26 @@ static char *cut_size(const Block *block, char **rest) {
     return size;
 }
 
-bool block_set_shape(Block *block, const char *text, Error *error) {
+static bool read_sizes(const Block *block, char *text, int64_t sizes[3], Error *error) {
     enum { MAX_Z = 64 };
+    for (int i = 0; text; i++) {
+        const char *size = cut_size(block, &text);
+        if (i == 3 || !*size || strstr(size, "dim3"))
+            return FAIL(error, "write it as X, XxY or XxYxZ, such as 32x8");
+        if (!block_constant(block, size, 1, i == 2 ? MAX_Z : MAX_BLOCK_THREADS, &sizes[i], error))
+            return false;
+    }
+    const int64_t threads = sizes[0] * sizes[1] * sizes[2];
+    return threads <= MAX_BLOCK_THREADS ||
+           FAIL(error, "%" PRId64 " threads are more than the limit of %d", threads,
+                MAX_BLOCK_THREADS);
+}
+
+bool block_set_shape(Block *block, const char *text, Error *error) {
     int64_t sizes[] = {1, 1, 1};
     char *copy = copy_string(text);
-    char *rest = copy;
-    bool ok = check_source_length(text, error);
-    for (size_t i = 0; ok && rest && i < COUNT_OF(sizes); i++)
-        ok = block_constant(block, cut_size(block, &rest), 1, i == 2 ? MAX_Z : MAX_BLOCK_THREADS,
-                            &sizes[i], error);
-    ok = ok && (!rest || FAIL(error, "write it as X, XxY or XxYxZ, such as 32x8"));
+    const bool ok = check_source_length(text, error) && read_sizes(block, copy, sizes, error);
     free(copy);
-    const int64_t threads = ok ? sizes[0] * sizes[1] * sizes[2] : 0;
-    if (threads > MAX_BLOCK_THREADS)
-        ok = FAIL(error, "%" PRId64 " threads are more than the limit of %d", threads,
-                  MAX_BLOCK_THREADS);
     if (!ok)
         return FAIL_IN(error, "the block '%.40s'", text);
     block->x = (int)sizes[0];

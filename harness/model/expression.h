@@ -15,7 +15,7 @@ typedef struct Declaration Declaration;
 
 // The names that an expression may use.
 typedef struct {
-    const Variable *variables; // up to 32
+    const Variable *variables; // up to 32; a later one hides an earlier of its name
     size_t variable_count;
     const Declaration *arrays; // for sizeof
     size_t array_count;

@@ -235,7 +235,7 @@ static Token spell_name(Token name, char *spelling, size_t size) {
 
 static bool accept_variable(Parser *parser, const char *name, Token after) {
     const Scope *scope = parser->scope;
-    for (size_t i = 0; i < scope->variable_count; i++)
+    for (size_t i = scope->variable_count; i--;)
         if (strcmp(scope->variables[i].name, name) == 0) {
             add_node(parser->expression, (Node){.kind = NODE_VARIABLE,
                                                 .type = scope->variables[i].type,

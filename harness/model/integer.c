@@ -18,6 +18,10 @@ static bool is_shift(Operator operation) {
     return operation == OPERATOR_SHIFT_LEFT || operation == OPERATOR_SHIFT_RIGHT;
 }
 
+static bool is_division(Operator operation) {
+    return operation == OPERATOR_DIVIDE || operation == OPERATOR_REMAINDER;
+}
+
 static IntegerType working_type(Operator operation, IntegerType left, IntegerType right) {
     return is_shift(operation) || left > right ? left : right;
 }
@@ -70,7 +74,7 @@ static Wide compute(Operator operation, Wide a, Wide b) {
 const char *integer_apply(Operator operation, Wide left, IntegerType left_type, Wide right,
                           IntegerType right_type, Wide *result) {
     const IntegerType type = working_type(operation, left_type, right_type);
-    const bool divides = operation == OPERATOR_DIVIDE || operation == OPERATOR_REMAINDER;
+    const bool divides = is_division(operation);
     left = integer_convert(left, type);
     if (!is_shift(operation))
         right = integer_convert(right, type);
@@ -103,20 +107,10 @@ const char *integer_apply(Operator operation, Wide left, IntegerType left_type, 
         }                                                                                          \
         break
 
-static bool all_small(const LaneValues *values) {
-    uint64_t bits = 0;
-    for (int lane = 0; lane < LANES; lane++)
-        bits |= (uint64_t)values->of[lane];
-    return bits <= INT32_MAX;
-}
-
-// Most index arithmetic stays between 0 and INT32_MAX, where types make no difference. Fails if it
-// does not, and gives -1 for what is undefined so that it fails then too.
+// The exact results for the operands' low 32 bits, and -1 where there is none.
 // NOLINTNEXTLINE(readability-function-cognitive-complexity): one short loop for each operator
-static bool apply_to_small(Operator operation, const LaneValues *left, const LaneValues *right,
-                           LaneValues *restrict result) {
-    if (!all_small(left) || !all_small(right))
-        return false;
+static void compute_lanes(Operator operation, const LaneValues *left, const LaneValues *right,
+                          LaneValues *restrict result) {
     switch (operation) {
         EACH_LANE(OPERATOR_MULTIPLY, (uint64_t)a * b);
         EACH_LANE(OPERATOR_DIVIDE, b ? (int64_t)(a / b) : -1);
@@ -137,13 +131,38 @@ static bool apply_to_small(Operator operation, const LaneValues *left, const Lan
         EACH_LANE(OPERATOR_AND, a && b);
         EACH_LANE(OPERATOR_OR, a || b);
     }
-    return all_small(result);
+}
+
+static uint64_t bits_in_any(const LaneValues *values) {
+    uint64_t bits = 0;
+    for (int lane = 0; lane < LANES; lane++)
+        bits |= (uint64_t)values->of[lane];
+    return bits;
+}
+
+// Most index arithmetic is unsigned, or stays between 0 and INT32_MAX where types make no
+// difference. Returns false for any other, and if a lane's result is undefined.
+static bool apply_quickly(Operator operation, IntegerType type, const LaneValues *left,
+                          const LaneValues *right, LaneValues *result) {
+    const bool wraps = type == TYPE_UNSIGNED;
+    const bool can_fail = is_shift(operation) || is_division(operation);
+    if ((!wraps && bits_in_any(left) > INT32_MAX) ||
+        ((!wraps || can_fail) && bits_in_any(right) > INT32_MAX))
+        return false;
+    compute_lanes(operation, left, right, result);
+    if (!wraps)
+        return bits_in_any(result) <= INT32_MAX;
+    const bool defined = !can_fail || bits_in_any(result) <= INT64_MAX;
+    for (int lane = 0; lane < LANES; lane++)
+        result->of[lane] &= UINT32_MAX;
+    return defined;
 }
 
 uint32_t integer_apply_lanes(Operator operation, const LaneValues *left, IntegerType left_type,
                              const LaneValues *right, IntegerType right_type, LaneValues *result) {
     uint32_t faults = 0;
-    if (apply_to_small(operation, left, right, result))
+    if (apply_quickly(operation, working_type(operation, left_type, right_type), left, right,
+                      result))
         return 0;
     for (int lane = 0; lane < LANES; lane++) {
         Wide value = 0;

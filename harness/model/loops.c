@@ -3,6 +3,7 @@
 
 #include "harness/base/memory.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,7 +30,20 @@ typedef struct {
     bool multiplies;
 } Range;
 
-// After the "..". The + or * of a step could also be arithmetic on the end, as in 0..2*N.
+static bool is_digits(const char *text) {
+    return !text[strspn(text, "0123456789 ")];
+}
+
+// The + or * of a step could be meant as arithmetic on the end, as in 0..N+1 or 1..2*N. That is
+// taken to be so where it makes no sense as a step.
+static bool is_doubtful(const Range *range, const char *end, const char *step) {
+    if (range->multiplies)
+        return range->first <= 0 ||
+               (range->first < range->last && range->first * range->step > range->last);
+    return range->step == 1 && is_digits(step) && !is_digits(end);
+}
+
+// After the "..".
 static bool read_range_end(const Block *block, char *end, Range *range, Error *error) {
     char *step = find_outermost(end, "+*");
     range->multiplies = step && *step == '*';
@@ -37,11 +51,11 @@ static bool read_range_end(const Block *block, char *end, Range *range, Error *e
         *step++ = '\0';
     if (!block_constant(block, end, INT32_MIN, INT32_MAX, &range->last, error))
         return false;
-    if (step && (find_outermost(step, "+*-") || (range->multiplies && range->first <= 0)))
-        return FAIL(error, "a range is FIRST..LAST+STEP, or FIRST..LAST*FACTOR from 1 on; put "
-                           "other arithmetic in parentheses, as in 0..(2*N-1)");
     if (step && !block_constant(block, step, 1 + range->multiplies, INT32_MAX, &range->step, error))
         return FAIL_IN(error, "the step");
+    if (step && (find_outermost(step, "+*-") || is_doubtful(range, end, step)))
+        return FAIL(error, "a range is FIRST..LAST+STEP, or FIRST..LAST*FACTOR from 1 on; put "
+                           "other arithmetic in parentheses, as in 0..(2*N-1)");
     return range->first <= range->last ||
            FAIL(error, "the range runs backwards; write it upwards, since the order of the values "
                        "makes no difference");
@@ -50,8 +64,11 @@ static bool read_range_end(const Block *block, char *end, Range *range, Error *e
 static bool add_range(const Block *block, char *text, Loop *loop, Error *error) {
     char *dots = strstr(text, "..");
     Range range = {.step = 1};
+    const Token first = first_token(text);
     if (dots)
         *dots = '\0';
+    else if (isdigit((unsigned char)*first.text) && token_is(token_after(first), "-"))
+        return FAIL(error, "a range is written with two dots, as in 0..31");
     if (!block_constant(block, text, INT32_MIN, INT32_MAX, &range.first, error))
         return false;
     range.last = range.first;
@@ -75,21 +92,20 @@ static bool check_name(const Block *block, Token name, Error *error) {
         return FAIL(error, "the name must be a C identifier, or one such as blockIdx.x");
     bool taken = macros_find(&block->macros, name) || find_array(&scope, name) ||
                  is_cuda_type(name) || token_among(name, "warpSize|sizeof|if|true|false");
+    // Kernels often have a loop over warp, which then hides the built-in name.
     for (size_t i = 0; i < scope.variable_count; i++)
-        taken |= token_is(name, scope.variables[i].name);
+        taken |= i != VARIABLE_WARP && token_is(name, scope.variables[i].name);
     return !taken ||
            FAIL(error, "the name is taken by a macro, an array, a loop or a built-in name");
 }
 
 static bool read_loop(const Block *block, char *text, Loop *loop, Error *error) {
     const char *name = trim(strsep(&text, "="));
-    if (!text)
+    if (!text || !*trim(text) || strchr(text, ';'))
         return FAIL(error, "write it as NAME=VALUES, such as k=0..31, j=0..24+8 or s=1..128*2");
     if (!check_name(block, (Token){name, (int)strlen(name)}, error))
         return false;
     snprintf(loop->name, sizeof loop->name, "%s", name);
-    if (strchr(text, ';'))
-        return FAIL(error, "give the values, such as k=0..31, j=0..24+8 or s=1..128*2");
     while (text) {
         char *comma = find_outermost(text, ",");
         if (comma)

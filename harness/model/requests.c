@@ -10,6 +10,7 @@ typedef struct {
     Access *access;
     AlignmentCheck check;
     int64_t array_bytes;
+    int32_t row_bytes;
     LaneValues variables[FIRST_LOOP_VARIABLE + MAX_LOOPS];
     Error *error;
 } Walk;
@@ -79,7 +80,7 @@ static bool check_address(const Walk *walk, Wide offset) {
         return ((int)offset & (access->width - 1)) == 0 ||
                FAIL(walk->error, "byte %d of %s is misaligned for an access of %d bytes",
                     (int)offset, name, access->width);
-    const int32_t row = row_bytes(access->array);
+    const int32_t row = walk->row_bytes;
     const int32_t within = (int32_t)offset % row;
     if (within & (access->width - 1))
         return FAIL(walk->error, "byte %d of a row of %s is misaligned for an access of %d bytes",
@@ -188,6 +189,7 @@ bool block_requests(const Block *block, Access *access, AlignmentCheck check, Re
                  .access = access,
                  .check = check,
                  .array_bytes = array_bytes_from(access->array, 0),
+                 .row_bytes = row_bytes(access->array),
                  .error = error};
     requests->count = block_warps(block) * iterations;
     requests->items = allocate(requests->count, sizeof *requests->items);
@@ -205,19 +207,20 @@ bool block_requests(const Block *block, Access *access, AlignmentCheck check, Re
     return true;
 }
 
-Totals total_cost(const Rule *rule, const Request *requests, size_t count) {
+Totals total_cost(const Block *block, const Rule *rule, const Requests *requests) {
     Totals totals = {0};
     Cost worst = {0};
-    for (size_t place = 0; place < count; place++) {
-        if (!active_lanes(&requests[place]))
+    for (size_t place = 0; place < requests->count; place++) {
+        if (!active_lanes(&requests->items[place]))
             continue;
-        const Cost cost = predict_cost(rule, &requests[place]);
+        const Cost cost = predict_cost(rule, &requests->items[place]);
         if (!totals.requests++ || cost.wavefronts > worst.wavefronts ||
             (cost.wavefronts == worst.wavefronts && cost.conflicts > worst.conflicts)) {
             totals.worst = place;
             worst = cost;
         }
         totals.wavefronts += cost.wavefronts;
+        totals.by_warp[place / block_iterations(block)] += cost.wavefronts;
         totals.ideal += cost.wavefronts - cost.conflicts;
         totals.cycles += cost.cycles;
     }

@@ -28,10 +28,11 @@ void add_request_name(Text *out, const Block *block, size_t place);
 typedef struct {
     int64_t requests; // that have an active lane
     int64_t wavefronts, ideal, cycles;
+    int64_t by_warp[MAX_BLOCK_THREADS / LANES]; // wavefronts
     size_t worst; // the place of the first that has the most wavefronts, and then conflicts
 } Totals;
 
-Totals total_cost(const Rule *rule, const Request *requests, size_t count);
+Totals total_cost(const Block *block, const Rule *rule, const Requests *requests);
 
 // Where a loop steps each thread through neighbouring elements, nvcc can unroll it and merge
 // `factor` loads or stores into a wide one. The factor is 1 if there is no such loop.

@@ -6,7 +6,7 @@
 
 enum { MAX_SWIZZLE_BITS = 5, FIRST_TMA_ARCH = 90, TMA_CHUNK_BYTES = 16, TMA_PATTERN_ROWS = 8 };
 // With more distinct requests than this, a family's best is chosen on a sample of them.
-enum { SEARCH_SAMPLE = 4096 };
+enum { SEARCH_SAMPLE = 2048 };
 
 // Tries the layouts of one family at a pitch, or from it on.
 typedef void Family(Workload *workload, int pitch, Candidate *best);
@@ -32,11 +32,14 @@ static void try_paddings(Workload *workload, int pitch, Candidate *best) {
         offer(workload, (TileLayout){.pitch = pitch + pad}, best);
 }
 
+// For rows that look padded already: a few columns past those in use, and no power of two.
 static void try_shorter_rows(Workload *workload, int pitch, Candidate *best) {
     const Tile *tile = workload->tile;
     const int used = (int)round_up(tile->used_cols, tile->granule);
-    for (int shorter = used; shorter < pitch && (pitch - used) * tile->element <= LINE_BYTES;
-         shorter += tile->granule)
+    if (tile->rows == 1 || is_power_of_two(tile->cols) || pitch >= 2 * used ||
+        (pitch - used) * tile->element > LINE_BYTES)
+        return;
+    for (int shorter = used; shorter < pitch; shorter += tile->granule)
         offer(workload, (TileLayout){.pitch = shorter}, best);
 }
 

@@ -63,9 +63,17 @@ void tile_free(Tile *tile) {
     *tile = (Tile){0};
 }
 
-int32_t layout_index(const Tile *tile, const TileLayout *layout, int32_t row, int32_t col) {
-    for (uint32_t bits = (uint32_t)row; bits; bits &= bits - 1)
-        col ^= layout->masks[__builtin_ctz(bits)];
+// The bits of a row that have a mask.
+static uint32_t masked_bits(const TileLayout *layout) {
+    uint32_t bits = 0;
+    for (int bit = 0; bit < ROW_BITS; bit++)
+        bits |= (uint32_t)(layout->masks[bit] != 0) << bit;
+    return bits;
+}
+
+// The part of the index that follows the masks.
+static int32_t index_after_masks(const Tile *tile, const TileLayout *layout, int32_t row,
+                                 int32_t col) {
     const int32_t within = col & (layout->panel - 1);
     const int32_t index = layout->panel ? (col - within) * tile->rows + row * layout->panel + within
                                         : row * layout->pitch + col;
@@ -73,16 +81,27 @@ int32_t layout_index(const Tile *tile, const TileLayout *layout, int32_t row, in
     return (index ^ moved) + (index >> layout->gap_shift) * layout->gap;
 }
 
+int32_t layout_index(const Tile *tile, const TileLayout *layout, int32_t row, int32_t col) {
+    for (uint32_t bits = (uint32_t)row; bits; bits &= bits - 1)
+        col ^= layout->masks[__builtin_ctz(bits)];
+    return index_after_masks(tile, layout, row, col);
+}
+
+// The search spends its time here, so each loop is one that the compiler can vectorise.
 Request layout_request(const Tile *tile, const TileLayout *layout, const TileRequest *request) {
     const int shift = __builtin_ctz((unsigned)tile->element);
     Request placed = {.op = request->op, .width = request->width};
+    int32_t cols[LANES];
+    for (int lane = 0; lane < LANES; lane++)
+        cols[lane] = request->bytes[lane] >> shift;
+    for (uint32_t bits = masked_bits(layout); bits; bits &= bits - 1)
+        for (int bit = __builtin_ctz(bits), lane = 0; lane < LANES; lane++)
+            cols[lane] ^= -(request->rows[lane] >> bit & 1) & layout->masks[bit];
     for (int lane = 0; lane < LANES; lane++) {
         const int32_t row = request->rows[lane];
-        const int32_t bytes = request->bytes[lane];
-        placed.offsets[lane] = row == INACTIVE
-                                   ? INACTIVE
-                                   : layout_index(tile, layout, row, bytes >> shift) << shift |
-                                         (bytes & (tile->element - 1));
+        const int32_t offset = index_after_masks(tile, layout, row, cols[lane]) * tile->element +
+                               (request->bytes[lane] & (tile->element - 1));
+        placed.offsets[lane] = row == INACTIVE ? INACTIVE : offset;
     }
     return placed;
 }
@@ -97,10 +116,7 @@ int64_t layout_extra_bytes(const Tile *tile, const TileLayout *layout) {
 }
 
 bool layout_swizzles(const TileLayout *layout) {
-    int32_t any = layout->bits;
-    for (int bit = 0; bit < ROW_BITS; bit++)
-        any |= layout->masks[bit];
-    return any != 0;
+    return layout->bits || masked_bits(layout);
 }
 
 bool layout_is_linear(const TileLayout *layout) {

@@ -36,10 +36,12 @@ static Grid grid_for(const Tile *tile) {
     return grid;
 }
 
-static void add_place(Text *out, const Grid *grid, int row, int col) {
+// Opens an element of the SVG at this distance from a cell's corner.
+static void open_at(Text *out, const char *tag, const Grid *grid, int row, int col, int right,
+                    int down) {
     const int cell = row * grid->cols + col / grid->span;
-    text_add(out, "x=\"%d\" y=\"%d\"", cell % grid->cols * grid->pixels,
-             cell / grid->cols * grid->pixels);
+    text_add(out, "<%s x=\"%d\" y=\"%d\"", tag, cell % grid->cols * grid->pixels + right,
+             cell / grid->cols * grid->pixels + down);
 }
 
 // The banks go once round the colour wheel, in shades that are light enough for black numbers.
@@ -55,14 +57,12 @@ static void draw_cells(Text *out, const Grid *grid, const TileLayout *layout) {
     for (int row = 0; row < tile->rows; row++)
         for (int col = 0; col < tile->cols; col += grid->span) {
             const int bank = bank_of(layout_index(tile, layout, row, col) * tile->element);
-            text_add(out, "<rect ");
-            add_place(out, grid, row, col);
+            open_at(out, "rect", grid, row, col, 0, 0);
             text_add(out, " width=\"%d\" height=\"%d\" fill=\"#%06x\"/>", grid->pixels,
                      grid->pixels, bank_colour(bank));
             if (grid->pixels == NUMBERED_PIXELS) {
-                text_add(out, "<text ");
-                add_place(out, grid, row, col);
-                text_add(out, " dx=\"8\" dy=\"11\">%d</text>", bank);
+                open_at(out, "text", grid, row, col, NUMBERED_PIXELS / 2, NUMBERED_PIXELS - 5);
+                text_add(out, ">%d</text>", bank);
             }
             text_add(out, "\n");
         }
@@ -74,10 +74,11 @@ static void outline_request(Text *out, const Grid *grid, const TileRequest *requ
     for (int lane = 0; lane < LANES; lane++) {
         if (request->rows[lane] == INACTIVE)
             continue;
-        text_add(out, "<rect ");
-        add_place(out, grid, request->rows[lane], request->bytes[lane] / element);
-        text_add(out, " width=\"%d\" height=\"%d\" fill=\"none\" stroke=\"black\"/>\n",
-                 cells * grid->pixels, grid->pixels);
+        open_at(out, "rect", grid, request->rows[lane], request->bytes[lane] / element, 0, 0);
+        text_add(
+            out,
+            " width=\"%d\" height=\"%d\" fill=\"none\" stroke=\"black\" stroke-width=\"2\"/>\n",
+            cells * grid->pixels, grid->pixels);
     }
 }
 
@@ -89,7 +90,7 @@ static void draw_panel(Text *out, const Grid *grid, int left, const char *title,
     text_add(out, "<g transform=\"translate(%d,%d)\">\n<text y=\"-22\" font-size=\"14\">%s: ", left,
              TITLE, title);
     for (const char *letter = name.bytes; *letter; letter++)
-        text_add(out, *letter == '<' ? "&lt;%.0s" : "%.1s", letter);
+        text_add_bytes(out, *letter == '<' ? "&lt;" : letter, *letter == '<' ? 4 : 1);
     text_add(out, "</text>\n<g font-size=\"9\" text-anchor=\"middle\">\n");
     text_free(&name);
     for (int col = 0; col < grid->cols; col += TICK)

@@ -31,7 +31,7 @@ static void walk_access(Block *block, Access *access) {
     const Rule rule = rule_for_arch(DEFAULT_RULE_ARCH);
     Requests requests;
     if (block_requests(block, access, ALIGNED_IN_ARRAY, &requests, &error)) {
-        const Totals totals = total_cost(&rule, requests.items, requests.count);
+        const Totals totals = total_cost(block, &rule, &requests);
         find_merge(block, access, &requests);
         add_request_name(&out, block, totals.worst);
         if (totals.requests && access_has_rule(access))
