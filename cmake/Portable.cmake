@@ -18,6 +18,9 @@ install(FILES "${CUDA_LICENSE}" RENAME LICENSE.NVIDIA DESTINATION "${CMAKE_INSTA
 
 # Unlike RUNPATH, RPATH also serves the libraries that CUPTI and NVRTC load in their turn.
 set_target_properties(smembench PROPERTIES INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}/smembench")
+# conda-forge's gcc adds its own folder to every RPATH. Named here, it is taken out on installing.
+get_filename_component(compiler_libraries "${CMAKE_C_COMPILER}/../../lib" ABSOLUTE)
+set_target_properties(smembench PROPERTIES BUILD_RPATH "${compiler_libraries}")
 target_link_options(smembench PRIVATE LINKER:--disable-new-dtags)
 
 set(CPACK_GENERATOR TGZ)

@@ -9,12 +9,14 @@ unpack() { tar -xzf "$tarball" --strip-components 1; }
 
 test_it_needs_only_glibc_2_28() {
     unpack
-    local file newest
+    local file newest system
     for file in bin/* lib/smembench/*.so*; do
         newest=$(objdump -p "$file" | grep -oE 'GLIBC_[0-9.]+' | sort -V | tail -n 1)
         equal "$file $(printf '%s\n' "$newest" GLIBC_2.28 | sort -V | tail -n 1)" "$file GLIBC_2.28"
-        equal "$file:$(objdump -p "$file" |
-            awk '$1 == "NEEDED" && $2 !~ /^(lib(c|m|dl|rt|pthread|util|gcc_s)\.so|ld-linux)/')" "$file:"
+        system='ld-linux|lib(c|m|dl|rt|pthread|util)[.]so'
+        # NVIDIA builds its own libraries for the C++ runtime of RHEL 8.
+        [[ $file == */libnv* || $file == */libcupti* ]] && system+='|libstdc|libgcc_s'
+        equal "$file:$(objdump -p "$file" | awk -v allowed="$system" '$1 == "NEEDED" && $2 !~ allowed')" "$file:"
     done
 }
 
@@ -30,8 +32,7 @@ test_it_runs_on_glibc_2_28() {
 
 test_it_looks_for_its_own_libraries() {
     unpack
-    objdump -p bin/smembench >headers
-    grep -qE '^ *RPATH .*[$]ORIGIN/../lib/smembench' headers
+    equal "$(objdump -p bin/smembench | awk '$1 == "RPATH" { print $2 }')" "\$ORIGIN/../lib/smembench"
     [[ -s lib/smembench/libcupti.so.12 && -s lib/smembench/libnvrtc.so.12 ]]
 }
 
