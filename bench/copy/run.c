@@ -1,6 +1,7 @@
 #include "bench/copy/spec.h"
 
 #include "bench/support/run.h"
+#include "harness/model/banks.h"
 
 // The matrix holds this many tiles, whatever their shape.
 enum { MATRIX_TILES = COPY_MATRIX_ROWS * COPY_MATRIX_ROW_BYTES / COPY_TILE_BYTES };
@@ -122,10 +123,32 @@ static bool measure_lone_tiles(Trial *trial, int depth, int tiles, int metric) {
     return true;
 }
 
+// The requests that fill a tile, by the rule for cp.async.cg; NaN where there is none.
+static double predicted_cycles(const CopyLayout *layout, int arch) {
+    const Rule rule = rule_for_arch(arch);
+    double cycles = 0;
+    for (int first = 0; first < COPY_TILE_BYTES; first += WARP * COPY_CHUNK) {
+        Request request = {.op = OP_CP_ASYNC_CG, .width = COPY_CHUNK};
+        int32_t sources[WARP];
+        for (int lane = 0; lane < WARP; lane++) {
+            const int row = (first + lane * COPY_CHUNK) / layout->row_bytes;
+            const int byte = (first + lane * COPY_CHUNK) % layout->row_bytes;
+            request.offsets[lane] = copy_tile_offset(layout, row, byte);
+            sources[lane] = row * COPY_MATRIX_PITCH + byte;
+        }
+        const Cost cost = predict_copy_cost(&rule, &request, sources);
+        cycles += cost.known ? (double)cost.cycles : NAN;
+    }
+    return cycles;
+}
+
 static bool conclude(Trial *trial, const Timing *timing) {
     const CopyJob *job = &((State *)trial->state)->job;
     const double cycles = timing->cycles.median / job->tiles;
     trial->result->metrics[CYCLES] = cycles;
+    if (job->method == COPY_CG && job->blocks == 1)
+        trial->result->metrics[CYCLES_PREDICTED] =
+            predicted_cycles(&job->layout, trial->device->arch);
     trial_report(trial, BYTES_PER_CLOCK, COPY_TILE_BYTES / cycles, timing->cycles);
     return measure_lone_tiles(trial, 1, LONE_TILES, LATENCY) &&
            measure_lone_tiles(trial, 0, PIPELINED_TILES, BARRIER);

@@ -1,13 +1,15 @@
 #include "bench/support/run_request.h"
 
 #include "bench/support/run_request_reference.h"
+#include "harness/model/bypass.h"
 
 #include <string.h>
 
 // Long enough that filling and draining the pipe stays near 0.1% of the loop.
 enum { TARGET_CYCLES = 250000, MIN_ROUNDS = 4, WARPS = FULL_BLOCK / WARP };
-enum { LINE_BYTES = BANKS * BANK_BYTES };
 static const double cycles_tolerance = 0.05;
+// The waits between copies take some time of their own.
+static const double copy_cycles_tolerance = 0.1;
 static const double count_tolerance = 0.01;
 
 static AccessKind kind_of(Op op) {
@@ -76,9 +78,8 @@ bool request_plan(RequestState *state, const DeviceLimits *device, Error *why_no
         !fits_block(device, 4 * (int64_t)job->words, why_not) ||
         (job->kind == ACCESS_COPY_CG && !place_slots(job, device, why_not)))
         return false;
-    job->rounds =
-        (int)max64(MIN_ROUNDS, TARGET_CYCLES / (WARPS * ACCESS_UNROLL *
-                                                (state->cost.known ? state->cost.cycles : 24)));
+    const int cycles = state->cost.known ? state->cost.cycles : LANES;
+    job->rounds = (int)max64(MIN_ROUNDS, TARGET_CYCLES / (job->warps * ACCESS_UNROLL * cycles));
     return true;
 }
 
@@ -150,14 +151,17 @@ static bool measure_latency(Trial *trial, AccessJob *job) {
     return true;
 }
 
-static void compare_with_model(Trial *trial, const Cost *cost) {
+static void compare_with_model(Trial *trial, Op op, const Cost *cost) {
     double *metrics = trial->result->metrics;
     if (!cost->known)
         return;
     metrics[PREDICTED] = cost->wavefronts;
     metrics[CYCLES_PREDICTED] = cost->cycles;
-    if (fabs(metrics[CYCLES] / metrics[CYCLES_PREDICTED] - 1) > cycles_tolerance ||
-        fabs(metrics[WAVEFRONTS] / metrics[PREDICTED] - 1) > count_tolerance)
+    // The counter does not see cp.async.cg.
+    const double counted = op == OP_CP_ASYNC_CG ? NAN : metrics[WAVEFRONTS];
+    if (fabs(metrics[CYCLES] / cost->cycles - 1) >
+            (op_copies(op) ? copy_cycles_tolerance : cycles_tolerance) ||
+        fabs(counted / cost->wavefronts - 1) > count_tolerance)
         trial_flag(trial, FLAG_DISAGREES);
 }
 
@@ -170,6 +174,6 @@ bool request_conclude(Trial *trial, const Timing *timing) {
     const double requests = requests_per_round(&state->job) * state->job.rounds;
     trial_report(trial, CYCLES, timing->cycles.median / requests, timing->cycles);
     metrics[BYTES_PER_CLOCK] = active * state->request.width / metrics[CYCLES];
-    compare_with_model(trial, &state->cost);
+    compare_with_model(trial, state->request.op, &state->cost);
     return measure_latency(trial, &state->job);
 }

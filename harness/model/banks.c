@@ -1,6 +1,7 @@
 #include "harness/model/banks.h"
 
 #include "harness/base/number.h"
+#include "harness/model/bypass.h"
 
 #include <stddef.h>
 
@@ -42,7 +43,7 @@ static int take_turns(const int32_t *offsets, int count, bool share_words, int *
 }
 
 static Cost form_groups(const Rule *rule, const Request *request) {
-    Cost cost = {.known = rule_covers(request->op),
+    Cost cost = {.known = rule_predicts(rule, request->op),
                  .group_lanes = rule_group_lanes(rule, request->op, request->width)};
     if (rule_may_merge(rule, request->op, request->width))
         for (int distance = 1; distance <= 2 && !cost.pairing; distance++)
@@ -61,10 +62,28 @@ int predict_cycles(const Rule *rule, Op op, const Cost *cost) {
     return (int)max64(rule->min_cycles, pace * max64(cost->wavefronts, least));
 }
 
+static void consecutive_sources(const Request *request, int32_t sources[LANES]) {
+    for (int lane = 0; lane < LANES; lane++)
+        sources[lane] = request->offsets[lane] == INACTIVE ? INACTIVE : lane * request->width;
+}
+
+// The ideal is a destination that is laid out like the source.
+static void count_fetches(const Request *request, const int32_t *sources, Cost *cost) {
+    int fetches[LANES];
+    int32_t consecutive[LANES];
+    consecutive_sources(request, consecutive);
+    sources = sources ? sources : consecutive;
+    cost->wavefronts = bypass_fetches(sources, request->offsets, fetches);
+    cost->conflicts = (int)max64(0, cost->wavefronts - bypass_fetches(sources, sources, fetches));
+    cost->cycles = (int)max64(cost->wavefronts, bypass_lookup_cycles(sources, request->offsets));
+}
+
 // `sources` is NULL, or holds a second set of addresses that each group must also be served from.
 static Cost count_wavefronts(const Rule *rule, const Request *request, const int32_t *sources) {
     Cost cost = form_groups(rule, request);
-    if (!cost.known)
+    if (cost.known && request->op == OP_CP_ASYNC_CG)
+        count_fetches(request, sources, &cost);
+    if (request->op == OP_CP_ASYNC_CG)
         return cost;
     const bool share_words = rule_shares_words(rule, request->op);
     const int per_turn = rule_wavefronts_per_turn(request->op);
@@ -93,6 +112,12 @@ Cost predict_copy_cost(const Rule *rule, const Request *request, const int32_t s
 }
 
 void predict_turns(const Rule *rule, const Request *request, int turns[LANES]) {
+    if (request->op == OP_CP_ASYNC_CG) {
+        int32_t sources[LANES];
+        consecutive_sources(request, sources);
+        bypass_fetches(sources, request->offsets, turns);
+        return;
+    }
     const int group_lanes = form_groups(rule, request).group_lanes;
     const bool share_words = rule_shares_words(rule, request->op);
     int earlier = 0;

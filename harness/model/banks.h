@@ -14,9 +14,10 @@ typedef struct {
 } Request;
 
 typedef struct {
-    bool known; // false where the rule does not cover the operation; the counts are then 0
+    bool known; // false where the rule does not predict the operation; the counts are then 0
     int wavefronts;
-    int conflicts; // wavefronts beyond the first turn of each group that has an active lane
+    int conflicts; // wavefronts beyond the first turn of each group that has an active lane; for
+                   // cp.async.cg, beyond those of a destination that is laid out like the source
     int cycles;    // with the pipe full
     int group_lanes, groups;
     int pairing; // 1 or 2 if a wide load merged because lane l matches lane l^pairing, else 0
@@ -29,7 +30,7 @@ Cost predict_copy_cost(const Rule *rule, const Request *request, const int32_t s
 // What the cost's wavefronts take at this rule's pace.
 int predict_cycles(const Rule *rule, Op op, const Cost *cost);
 // The turn, counted from 0, that serves each lane; INACTIVE for the others. A turn takes
-// rule_wavefronts_per_turn wavefronts.
+// rule_wavefronts_per_turn wavefronts. For cp.async.cg the turns are its fetches.
 void predict_turns(const Rule *rule, const Request *request, int turns[LANES]);
 
 int bank_of(int32_t offset);

@@ -38,7 +38,7 @@ static const char *row_name(Op op) {
 }
 
 void draw_lanes_in_text(Text *out, const Rule *rule, const Request *request, bool colour) {
-    if (!rule_covers(request->op))
+    if (!rule_predicts(rule, request->op))
         return;
     Grid grid;
     fill_grid(rule, request, &grid);

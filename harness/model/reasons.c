@@ -1,5 +1,7 @@
 #include "harness/model/reasons.h"
 
+#include "harness/model/bypass.h"
+
 // As "lanes 0-3, 8".
 static void add_lanes(Text *out, uint32_t lanes) {
     text_add(out, lanes & (lanes - 1) ? "lanes " : "lane ");
@@ -106,13 +108,68 @@ static void add_pace(Text *out, const Rule *rule, const Request *request, const 
         text_add(out, "A group with no active lane still takes a cycle.\n");
 }
 
+static void add_split_line(Text *out, const Request *request, const int *fetches, int first) {
+    enum { LINE_LANES = LINE_BYTES / CHUNK_BYTES };
+    uint32_t lanes = 0;
+    uint32_t used = 0;
+    int lines = 0;
+    for (int lane = first; lane < first + LINE_LANES; lane++) {
+        if (fetches[lane] == INACTIVE)
+            continue;
+        bool new_line = true;
+        for (int other = first; other < lane; other++)
+            new_line &= fetches[other] == INACTIVE ||
+                        request->offsets[other] / LINE_BYTES != request->offsets[lane] / LINE_BYTES;
+        lines += new_line;
+        lanes |= 1U << lane;
+        used |= 1U << fetches[lane];
+    }
+    const int count = __builtin_popcount(used);
+    if (count < 2)
+        return;
+    text_add(out, "The global line of ");
+    add_lanes(out, lanes);
+    text_add(out, " takes %d fetches: it lands in %d shared line%s%s.\n", count, lines,
+             lines == 1 ? "" : "s",
+             count > lines ? ", and its 32-byte sectors are split or do not move alike" : "");
+}
+
+static void add_bypass_reasons(Text *out, const Rule *rule, const Request *request,
+                               const Cost *cost) {
+    int fetches[LANES];
+    predict_turns(rule, request, fetches);
+    text_add(out,
+             "cp.async.cg takes a wavefront for each fetch from the L2, whatever the banks. A "
+             "fetch moves one global line of 128 bytes, or part of it, into one shared line.\n");
+    for (int first = 0; first < LANES; first += cost->group_lanes)
+        add_split_line(out, request, fetches, first);
+    if (cost->conflicts)
+        text_add(out, "A swizzle within 128-byte lines keeps each global line in one fetch; "
+                      "padding does not, unless it is a multiple of 128 bytes.\n");
+    for (int lane = 0; lane < LANES; lane++)
+        if (fetches[lane] == INACTIVE && request->offsets[lane] != INACTIVE) {
+            text_add(out, "Lane %d has another lane's destination, so its copy is dropped.\n",
+                     lane);
+            break;
+        }
+    if (cost->cycles > cost->wavefronts)
+        text_add(out, "Looking up the lines takes %d cycles, longer than fetching.\n",
+                 cost->cycles);
+    text_add(out, "The lanes are taken to read consecutive global bytes from the start of a line, "
+                  "and the L2 to keep up.\n");
+}
+
 void add_cost_reasons(Text *out, const Rule *rule, const Request *request) {
     const Cost cost = predict_cost(rule, request);
     if (!cost.known) {
         text_add(out,
-                 "No rule is known for %s: it is slow into some layouts that are free of conflicts "
-                 "for stores. 'smembench run pattern' measures it.\n",
-                 op_names[request->op]);
+                 "No rule is known for %s on sm_%d; on sm_90 it is slow into some layouts that are "
+                 "free of conflicts for stores. 'smembench run pattern' measures it.\n",
+                 op_names[request->op], rule->arch);
+        return;
+    }
+    if (request->op == OP_CP_ASYNC_CG) {
+        add_bypass_reasons(out, rule, request, &cost);
         return;
     }
     int turns[LANES];

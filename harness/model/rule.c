@@ -95,6 +95,7 @@ Rule rule_for_arch(int arch) {
         .group_lanes_16 = 8,
         .pairs_merge = true,
         .inc_merges = !entry->inc_is_add,
+        .bypass_known = entry->arch == arch && entry->evidence == EVIDENCE_MEASURED,
     };
 }
 

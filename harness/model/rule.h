@@ -21,8 +21,9 @@ typedef struct {
     int store_cycles_per_wavefront; // every operation that writes
     // The consecutive lanes that are served together at widths up to 4, of 8 and of 16 bytes.
     int group_lanes_4, group_lanes_8, group_lanes_16;
-    bool pairs_merge; // groups of wide loads double when the lanes share addresses in pairs
-    bool inc_merges;  // lanes that add the constant 1 to one word take one turn
+    bool pairs_merge;  // groups of wide loads double when the lanes share addresses in pairs
+    bool inc_merges;   // lanes that add the constant 1 to one word take one turn
+    bool bypass_known; // cp.async.cg follows bypass.h; elsewhere nothing is known of it
 } Rule;
 
 // The architecture on which the rule was measured, and the one to use when none is named.
@@ -36,6 +37,11 @@ Rule rule_for_arch(int arch);
 const char *rule_basis(const Rule *rule);
 
 // Whether the rule says anything about the operation.
+MODEL_INLINE bool rule_predicts(const Rule *rule, Op op) {
+    return op != OP_CP_ASYNC_CG || rule->bypass_known;
+}
+
+// Whether the operation is served in groups and turns, as the functions below describe.
 MODEL_INLINE bool rule_covers(Op op) {
     return op != OP_CP_ASYNC_CG;
 }

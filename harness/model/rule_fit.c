@@ -148,7 +148,8 @@ static bool has_clear_winner(const double *best, int count) {
 FittedRule fit_rule(int arch, const Observation *observations, size_t count) {
     MisfitTables *tables = allocate(1, sizeof *tables);
     for (size_t i = 0; i < count; i++)
-        add_observation(tables, &observations[i]);
+        if (rule_covers(observations[i].request.op))
+            add_observation(tables, &observations[i]);
 
     const Rule built_in = rule_for_arch(arch);
     FittedRule fitted = {.rule = built_in};
@@ -172,6 +173,7 @@ FittedRule fit_rule(int arch, const Observation *observations, size_t count) {
             fitted.rule = rule;
         }
     } while (next_candidate(choices));
+    fitted.rule.bypass_known = built_in.bypass_known;
     for (int key = 0; key < RULE_KEYS; key++)
         fitted.settled[key] = has_clear_winner(best[key], choice_counts[key]);
     free(tables);
@@ -180,6 +182,9 @@ FittedRule fit_rule(int arch, const Observation *observations, size_t count) {
 
 bool rule_explains(const Rule *rule, const Observation *observation) {
     const Cost cost = predict_cost(rule, &observation->request);
+    // The counter does not see cp.async.cg.
+    const double counted =
+        observation->request.op == OP_CP_ASYNC_CG ? NAN : observation->wavefronts;
     return fabs(observation->cycles / cost.cycles - 1) <= cycles_tolerance &&
-           !(fabs(observation->wavefronts - cost.wavefronts) >= 0.5);
+           !(fabs(counted - cost.wavefronts) >= 0.5);
 }

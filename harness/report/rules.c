@@ -43,7 +43,8 @@ static char *describe_row(const Sheet *sheet, size_t row) {
     return point.bytes;
 }
 
-static bool add_observations(const Sheet *sheet, Observations *observations, Error *error) {
+static bool add_observations(const Sheet *sheet, const Rule *built_in, Observations *observations,
+                             Error *error) {
     for (size_t row = 0; row < table_rows(&sheet->rows); row++) {
         Observation observation = {.cycles = sheet_number(sheet, row, "cycles_per_request"),
                                    .wavefronts = sheet_number(sheet, row, "wavefronts")};
@@ -52,7 +53,7 @@ static bool add_observations(const Sheet *sheet, Observations *observations, Err
         char *point = describe_row(sheet, row);
         const bool ok = read_request(sheet, row, &observation.request, error) ||
                         FAIL_IN(error, "%.200s", point);
-        if (ok && rule_covers(observation.request.op)) {
+        if (ok && rule_predicts(built_in, observation.request.op)) {
             table_add(&observations->points, "%s", point);
             APPEND(observations->items, observations->count, observation);
         }
@@ -96,9 +97,10 @@ bool learn_rule(const Run *run, LearnedRule *learned, Error *error) {
     Observations observations = {.points = table_create("point")};
     int arch = 0;
     bool ok = read_arch(run, &arch, error);
+    const Rule built_in = rule_for_arch(arch);
     for (size_t i = 0; ok && i < run->sheet_count; i++)
         if (holds_requests(run->sheets[i].benchmark))
-            ok = add_observations(&run->sheets[i], &observations, error);
+            ok = add_observations(&run->sheets[i], &built_in, &observations, error);
     ok = ok && (observations.count ||
                 FAIL(error, "it has no measured row to learn a rule from; record some with "
                             "'smembench run banks pattern'"));

@@ -77,6 +77,41 @@ TEST(a_copy_also_pays_for_its_global_addresses) {
     table_free(&cases);
 }
 
+// Nsight Compute's source page counts the fetches, though no hardware counter does.
+TEST(a_bypassing_copy_has_the_wavefronts_of_the_source_page) {
+    const Rule rule = rule_for_arch(90);
+    Table cases = read_cases("async-sources.csv");
+    int copies = 0;
+    for (size_t row = 0; row < table_rows(&cases); row++) {
+        if (strcmp(table_text(&cases, row, "op"), "cp.async.cg") != 0)
+            continue;
+        const Request request = request_of(&cases, row, "shared_offsets");
+        const Request sources = request_of(&cases, row, "global_offsets");
+        assert_int_equal(predict_copy_cost(&rule, &request, sources.offsets).wavefronts,
+                         (int)table_number(&cases, row, "source_page_wavefronts"));
+        copies++;
+    }
+    assert_int_equal(copies, 21);
+    table_free(&cases);
+}
+
+TEST(a_bypassing_copy_is_explained_only_where_it_was_measured) {
+    const Rule hopper = rule_for_arch(90);
+    const Rule ampere = rule_for_arch(80);
+    const Request padded = indexed(OP_CP_ASYNC_CG, 16, "lane+lane/8");
+    const Request swizzled = indexed(OP_CP_ASYNC_CG, 16, "lane^lane/8");
+    assert_int_equal(predict_cost(&hopper, &padded).cycles, 10);
+    assert_int_equal(predict_cost(&hopper, &padded).conflicts, 6);
+    assert_int_equal(predict_cost(&hopper, &swizzled).cycles, 4);
+    assert_false(predict_cost(&ampere, &padded).known);
+    Text text = {0};
+    add_cost_reasons(&text, &hopper, &padded);
+    assert_says(&text, "lanes 8-15 takes 3 fetches: it lands in 2 shared lines");
+    add_cost_reasons(&text, &ampere, &padded);
+    assert_says(&text, "No rule is known for cp.async.cg on sm_80");
+    text_free(&text);
+}
+
 TEST(other_chips_are_predicted_within_a_fifth) {
     Table cases = read_cases("other-chips.csv");
     int checked = 0;
@@ -147,6 +182,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_counted_operation_agrees),
         cmocka_unit_test(a_copy_also_pays_for_its_global_addresses),
+        cmocka_unit_test(a_bypassing_copy_has_the_wavefronts_of_the_source_page),
+        cmocka_unit_test(a_bypassing_copy_is_explained_only_where_it_was_measured),
         cmocka_unit_test(other_chips_are_predicted_within_a_fifth),
         cmocka_unit_test(turing_has_slow_loads_and_no_merged_inc),
         cmocka_unit_test(each_rule_says_what_it_rests_on),
