@@ -82,6 +82,11 @@ test_what_has_no_rule_is_left_out_but_kept_whole() {
     fix --array 'float t[32][32]' --access 'cp.async.cg:t[lane/8][lane%8*4]' --access 'load:t[lane][0]' --format csv
     contains err 'The cp.async.cg on t is not in the wavefronts'
     contains out 'pad 4,row * 36 + col,512,4,1,'
+    local stage=(--array 'half t[16][64]' --block 128 --access 'ldmatrix.x4:t[lane%16][lane/16*8]')
+    fix "${stage[@]}" --access 'store/16:t[tid/8][tid%8*8]'
+    contains out 'take pad 8.'
+    fix "${stage[@]}" --access 'cp.async.cg:t[tid/8][tid%8*8]'
+    contains out 'lets cp.async.cg fetch consecutive global bytes in fewer pieces than pad 8'
     refuses 'nothing to rank' "$program" fix --array 'float t[32][32]' --access 'add:t[lane][0]'
     fix --tile 32x32 --element 4 --access add:lane,0 --format csv
     [[ $(best) == 'pad 1,row * 33 + col,128,1,1,'* ]]

@@ -35,14 +35,18 @@ test_the_newer_operations_agree_or_have_no_prediction() {
     local cases=$project/tests/data/more-operations.csv
     expect 0 "$program" explain --batch "$cases" --format csv
     equal "$(column out wavefronts_predicted)" "$(column "$cases" wavefronts)"
-    contains err 'no rule is known for cp.async.cg, so the prediction is empty in 230 rows'
+    contains err 'no rule is known for cp.async.cg without its global_offsets, so the prediction is empty in 230 rows'
     expect 0 "$program" explain --op cp.async.cg --index lane
     contains out 'No rule is known'
+    contains out 'If the lanes read consecutive global bytes, this request takes 4 wavefronts'
     lacks out 'wavefronts  '
+    expect 0 "$program" explain --op cp.async.cg --index lane --arch sm_80
+    contains out 'No rule is known for cp.async.cg on sm_80'
     printf 'op,width,shared_offsets,global_offsets\ncp.async.ca,4,%s,%s\n' "$(seq -s ' ' 0 4 124)" \
         "$(seq -s ' ' 0 65536 2031616)" >copies.csv
+    echo "cp.async.cg,16,$(seq -s ' ' 16 16 512),$(seq -s ' ' 0 16 496)" >>copies.csv
     expect 0 "$program" explain --batch copies.csv --format csv
-    equal "$(column out wavefronts_predicted)" 32
+    equal "$(column out wavefronts_predicted)" '32 12'
 }
 
 test_a_batch_carries_its_other_columns() {

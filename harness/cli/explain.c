@@ -41,10 +41,28 @@ void add_request_cells(Table *table, const Request *request, Cost cost) {
     table_add_number(table, cost.wavefronts - cost.conflicts);
 }
 
+Cost cost_without_sources(const Rule *rule, const Request *request) {
+    return rule_covers(request->op) ? predict_cost(rule, request) : (Cost){.known = false};
+}
+
+void add_lack_of_sources(Text *out, const Rule *rule, const Request *request) {
+    const Cost cost = predict_cost(rule, request);
+    if (cost.known)
+        text_add(out,
+                 "No rule is known for %s from its shared addresses alone: the global ones count "
+                 "as much.\nIf the lanes read consecutive global bytes, this request takes %d "
+                 "wavefronts (ideal %d). A --batch file can give other global_offsets.\n",
+                 op_names[request->op], cost.wavefronts, cost.wavefronts - cost.conflicts);
+    else
+        add_cost_reasons(out, rule, request);
+}
+
 void add_request_story(Text *out, const Rule *rule, const Request *request) {
-    add_cost_reasons(out, rule, request);
     if (!rule_covers(request->op))
+        add_lack_of_sources(out, rule, request);
+    if (!rule_predicts(rule, request->op))
         return;
+    add_cost_reasons(out, rule, request);
     text_add(out, "\n");
     draw_lanes_in_text(out, rule, request, wants_colour(STDOUT_FILENO));
 }
@@ -101,7 +119,7 @@ static void add_reading(Text *out, const Arguments *arguments, const Request *re
 }
 
 static void print_request(const Arguments *arguments, const Rule *rule, const Request *request) {
-    const Cost cost = predict_cost(rule, request);
+    const Cost cost = cost_without_sources(rule, request);
     Text out = {0};
     if (cost.known)
         text_add(&out,
@@ -120,10 +138,10 @@ static void print_request_row(const Arguments *arguments, const Rule *rule, cons
                               Format format) {
     Table answer = request_columns();
     Text notes = {0};
-    add_request_cells(&answer, request, predict_cost(rule, request));
+    add_request_cells(&answer, request, cost_without_sources(rule, request));
     print_table(&answer, format);
     if (!rule_covers(request->op))
-        add_cost_reasons(&notes, rule, request);
+        add_lack_of_sources(&notes, rule, request);
     add_reading(&notes, arguments, request);
     say_lines(&notes);
 }
@@ -138,7 +156,7 @@ static ExitStatus explain_request(const Arguments *arguments, const Rule *rule, 
         print_request(arguments, rule, &request);
     else
         print_request_row(arguments, rule, &request, format);
-    return svg ? draw_request(svg, rule, rule_covers(request.op) ? &request : NULL, error)
+    return svg ? draw_request(svg, rule, rule_predicts(rule, request.op) ? &request : NULL, error)
                : EXIT_DONE;
 }
 

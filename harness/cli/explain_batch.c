@@ -70,7 +70,8 @@ static bool predict_row(const Batch *batch, size_t row, const Rule *rule, Reques
     const bool has_sources = *global && op_copies(request->op);
     if (has_sources && !sources_from_offsets(request, global, sources, error))
         return FAIL_IN(error, "global_offsets");
-    *cost = has_sources ? predict_copy_cost(rule, request, sources) : predict_cost(rule, request);
+    *cost = has_sources ? predict_copy_cost(rule, request, sources)
+                        : cost_without_sources(rule, request);
     return true;
 }
 
@@ -96,8 +97,11 @@ ExitStatus explain_batch(const char *path, const Rule *rule, Format format, Erro
     if (ok)
         print_table(&batch.answers, format);
     if (ok && batch.unknown)
-        say("no rule is known for %s, so the prediction is empty in %zu row%s",
-            op_names[OP_CP_ASYNC_CG], batch.unknown, batch.unknown == 1 ? "" : "s");
+        say("no rule is known for %s %s, so the prediction is empty in %zu row%s",
+            op_names[OP_CP_ASYNC_CG],
+            rule_predicts(rule, OP_CP_ASYNC_CG) ? "without its global_offsets"
+                                                : "on this architecture",
+            batch.unknown, batch.unknown == 1 ? "" : "s");
     table_free(&batch.cases);
     table_free(&batch.answers);
     free(batch.carried);

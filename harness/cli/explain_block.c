@@ -50,7 +50,7 @@ static Answer add_up(const Block *block, const Rule *rule, const Access *access,
 static void add_lack_of_rule(Text *out, const Rule *rule, const Answer *answer) {
     RetryType type = RETRY_FLOAT;
     if (!access_retries(answer->access, &type)) {
-        add_cost_reasons(out, rule, &answer->worst);
+        add_lack_of_sources(out, rule, &answer->worst);
         return;
     }
     if (answer->access->type.components > 1)
@@ -166,13 +166,16 @@ static void add_story(Text *out, const Block *block, const Rule *rule, const Ans
         text_add(out, "No thread passes its guard.\n");
     } else if (access_has_rule(access)) {
         add_prediction(out, block, rule, answer);
-    } else {
+    } else if (access_retries(access, NULL)) {
         add_lack_of_rule(out, rule, answer);
-        if (access_retries(access, NULL)) {
-            text_add(out, "The request with the most lanes on one address is ");
-            add_request_name(out, block, answer->totals.worst);
-            text_add(out, ".\n");
-        }
+        text_add(out, "The request with the most lanes on one address is ");
+        add_request_name(out, block, answer->totals.worst);
+        text_add(out, ".\n");
+    } else {
+        text_add(out, "This is about ");
+        add_request_name(out, block, answer->totals.worst);
+        text_add(out, ".\n");
+        add_request_story(out, rule, &answer->worst);
     }
 }
 

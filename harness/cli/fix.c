@@ -72,13 +72,12 @@ static bool find_fixes(Job *job, Error *error) {
         if (!tile_create(block, array, &fix->tile, error) ||
             !search_layouts(&fix->tile, &job->rule, &fix->search, error))
             return false;
-        rank_layouts(&fix->tile, &fix->search, nearest_capacity(job->rule.arch),
-                     (int)job->registers, &fix->ranking);
+        rank_layouts(&fix->tile, &fix->search, &job->rule, (int)job->registers, &fix->ranking);
     }
     return job->count ||
            FAIL(error,
-                "no rule is known for cp.async.cg or for an atomic add that is a retry loop, "
-                "so there is nothing to rank layouts by; add the array's other accesses");
+                "no rule gives the cost of cp.async.cg or of a retry loop from these addresses, so "
+                "there is nothing to rank layouts by; add the array's other accesses");
 }
 
 static const char *recommendation(const Ranking *ranking, const Choice *choice) {
@@ -159,7 +158,7 @@ static void add_omissions(Text *out, const Job *job) {
                      access->array->name,
                      access_retries(access, NULL)
                          ? "it is a retry loop, whose measured cost 'smembench explain' gives"
-                         : "no rule is known for it, so measure it with the layout that you take");
+                         : "no rule is known from its shared addresses alone, so measure it");
 }
 
 static void print_advice(const Job *job) {

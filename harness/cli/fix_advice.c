@@ -55,30 +55,33 @@ static void add_option(Text *out, const Fix *fix, const char *title, const Choic
     add_code(out, &fix->tile, choice);
 }
 
-// Why the best was preferred to its nearest rival.
+// Why the best was preferred to another, or NULL.
+static const char *reason_for(const Choice *best, const Choice *other) {
+    if (best->wavefronts > other->wavefronts)
+        return " takes a few more wavefronts, but needs far fewer addresses than ";
+    if (best->wavefronts < other->wavefronts)
+        return " takes fewer wavefronts than ";
+    if (best->bypass_wavefronts < other->bypass_wavefronts)
+        return " lets cp.async.cg fetch consecutive global bytes in fewer pieces than ";
+    if (best->blocks > other->blocks)
+        return " leaves room for more blocks per SM than ";
+    if (best->addresses >= other->addresses && best->operations >= other->operations)
+        return NULL;
+    return best->blocks < other->blocks
+               ? " costs blocks per SM, but needs less index arithmetic than "
+               : " costs no block per SM, and needs less index arithmetic than ";
+}
+
 static void add_reason(Text *out, const Fix *fix) {
     const Ranking *ranking = &fix->ranking;
     const Choice *best = ranking->best;
-    const Choice *other = best == ranking->padded ? ranking->swizzled : ranking->padded;
-    const char *reason = NULL;
-    if (best != ranking->choices) {
-        other = ranking->choices;
-        reason = " takes a few more wavefronts, but needs far fewer addresses than ";
-    } else if (!other || best == ranking->plain) {
+    const Choice *rival = best == ranking->padded ? ranking->swizzled : ranking->padded;
+    rival = best == ranking->choices ? rival : ranking->choices;
+    const char *reason = rival && rival->blocks ? reason_for(best, rival) : NULL;
+    if (!reason)
         return;
-    } else if (best->wavefronts < other->wavefronts) {
-        reason = " takes fewer wavefronts than ";
-    } else if (best->blocks > other->blocks) {
-        reason = " leaves room for more blocks per SM than ";
-    } else if (best->addresses < other->addresses || best->operations < other->operations) {
-        reason = best->blocks < other->blocks
-                     ? " costs blocks per SM, but needs less index arithmetic than "
-                     : " costs no block per SM, and needs less index arithmetic than ";
-    } else {
-        return;
-    }
     add_name(out, fix, "", best, reason);
-    add_name(out, fix, "", other, ".\n");
+    add_name(out, fix, "", rival, ".\n");
 }
 
 static void add_trimming(Text *out, const Fix *fix) {
@@ -170,6 +173,6 @@ void add_fix_advice(Text *out, const Fix *fix) {
         text_add(out,
                  "\nTake the padding when its bytes cost no block per SM: a swizzle's addresses "
                  "take registers, and nvcc\ndoes not merge loads through it. Take the free "
-                 "layout when bytes are short, or when TMA or wgmma uses the tile.\n");
+                 "layout when bytes are short, or when cp.async.cg, TMA or wgmma uses the tile.\n");
     add_tma(out, fix);
 }

@@ -33,7 +33,7 @@ void access_free(Access *access);
 
 // Whether it is an atomic add that compiles to a retry loop, and if so which. `type` may be NULL.
 bool access_retries(const Access *access, RetryType *type);
-// Whether the bank rule gives its cost.
+// Whether the bank rule gives its cost from the shared addresses alone.
 bool access_has_rule(const Access *access);
 // A bit for each variable that it depends on.
 uint32_t access_uses(const Access *access);

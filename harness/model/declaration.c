@@ -24,7 +24,7 @@ static bool scan_alignment(Scanner *scanner, const Scope *scope, Declaration *ar
                                   : scan_count(scanner, scope, &alignment)))
         return false;
     alignment += type.alignment;
-    if (alignment < 1 || alignment > MAX_ALIGNMENT || !is_power_of_two((int64_t)alignment))
+    if (alignment < 1 || !is_power_of_two((int64_t)alignment) || MAX_ALIGNMENT % alignment)
         return SCAN_FAIL(scanner, "an alignment is a power of two from 1 to %d", MAX_ALIGNMENT);
     array->alignment = max64(array->alignment, (int64_t)alignment);
     return scan_expect(scanner, ")");

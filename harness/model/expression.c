@@ -193,7 +193,7 @@ bool scan_count(Scanner *scanner, const Scope *scope, Wide *value) {
     int64_t size = 0;
     // A leading 0 means octal or hex, as in the kernel.
     const bool suffixed = *text != '0' && text[strspn(text, "0123456789")] &&
-                          parse_size(text, 0, INT64_MAX, &size, scanner->error);
+                          parse_size(text, 0, INT64_MAX, &size, &(Error){0});
     free(text);
     if (!suffixed)
         return scan_constant(scanner, scope, value);

@@ -19,6 +19,8 @@ static bool is_better(const Choice *a, const Choice *b) {
         return a->blocks > 0;
     if (a->wavefronts != b->wavefronts)
         return a->wavefronts < b->wavefronts;
+    if (a->bypass_wavefronts != b->bypass_wavefronts)
+        return a->bypass_wavefronts < b->bypass_wavefronts;
     if (a->ranked_blocks != b->ranked_blocks)
         return a->ranked_blocks > b->ranked_blocks;
     if (a->merged_wavefronts != b->merged_wavefronts)
@@ -42,6 +44,7 @@ static void insert(Ranking *ranking, Choice choice) {
 static bool is_worth_its_addresses(const Choice *choice, const Choice *padded) {
     enum { MANY_ADDRESSES = 8 };
     return choice->addresses < padded->addresses + MANY_ADDRESSES ||
+           choice->bypass_wavefronts < padded->bypass_wavefronts ||
            choice->ranked_blocks > padded->ranked_blocks ||
            10 * choice->wavefronts < 9 * padded->wavefronts;
 }
@@ -63,12 +66,14 @@ static void pick_bests(Ranking *ranking, const Choice *plain) {
     const Choice *fewest = ranking->best;
     for (const Choice *choice = first; choice < end; choice++)
         if (choice->merged_wavefronts < min64(choice->wavefronts, fewest->merged_wavefronts) &&
+            choice->bypass_wavefronts <= ranking->best->bypass_wavefronts &&
             choice->ranked_blocks >= ranking->best->ranked_blocks)
             ranking->merging = fewest = choice;
 }
 
-void rank_layouts(const Tile *tile, const Search *search, const Capacity *capacity, int registers,
+void rank_layouts(const Tile *tile, const Search *search, const Rule *rule, int registers,
                   Ranking *ranking) {
+    const Capacity *capacity = nearest_capacity(rule->arch);
     const int threads = block_threads(tile->block);
     Choice plain = {0};
     *ranking = (Ranking){0};
@@ -77,6 +82,7 @@ void rank_layouts(const Tile *tile, const Search *search, const Capacity *capaci
         Choice choice = {.layout = candidate->layout,
                          .wavefronts = candidate->wavefronts,
                          .merged_wavefronts = candidate->merged_wavefronts,
+                         .bypass_wavefronts = bypass_wavefronts(tile, rule, &candidate->layout),
                          .extra_bytes = layout_extra_bytes(tile, &candidate->layout),
                          .operations = layout_operations(tile, &candidate->layout),
                          .addresses = addresses_per_thread(tile, &candidate->layout)};

@@ -7,6 +7,7 @@
 typedef struct {
     TileLayout layout;
     int64_t wavefronts, merged_wavefronts;
+    int64_t bypass_wavefronts; // of cp.async.cg, which the others leave out
     int64_t extra_bytes;
     int64_t block_bytes; // with the block's other arrays
     int blocks;          // per SM
@@ -17,8 +18,8 @@ typedef struct {
 } Choice;
 
 typedef struct {
-    // Of those that fit, fewest wavefronts first; then most blocks per SM, least index arithmetic
-    // and fewest bytes.
+    // Of those that fit, fewest wavefronts first, also for cp.async.cg; then most blocks per SM,
+    // least index arithmetic and fewest bytes.
     Choice choices[MAX_CANDIDATES];
     size_t count;
     const Choice *plain;
@@ -31,5 +32,5 @@ typedef struct {
 } Ranking;
 
 // The ranking points into itself, so it must not be copied.
-void rank_layouts(const Tile *tile, const Search *search, const Capacity *capacity, int registers,
+void rank_layouts(const Tile *tile, const Search *search, const Rule *rule, int registers,
                   Ranking *ranking);

@@ -4,7 +4,7 @@
 #include "harness/model/workload.h"
 #include "harness/model/xor_search.h"
 
-enum { MAX_SWIZZLE_BITS = 5, FIRST_TMA_ARCH = 90, TMA_CHUNK_BYTES = 16, TMA_PATTERN_ROWS = 8 };
+enum { MAX_SWIZZLE_BITS = 5, FIRST_TMA_ARCH = 90, TMA_PATTERN_ROWS = 8 };
 // With more distinct requests than this, a family's best is chosen on a sample of them.
 enum { SEARCH_SAMPLE = 2048 };
 
@@ -103,7 +103,7 @@ static int64_t add_swizzles(Search *search, Workload *equal, Workload *xored, in
 static void add_tma_layouts(Search *search, Workload *workload) {
     const Tile *tile = workload->tile;
     for (int bits = 1; bits <= 3 && workload->rule->arch >= FIRST_TMA_ARCH; bits++) {
-        const int bytes = TMA_CHUNK_BYTES << bits;
+        const int bytes = CHUNK_BYTES << bits;
         const int width = bytes / tile->element;
         const bool several_boxes = tile->cols > width && tile->rows > 1;
         const TileLayout layout = {.pitch = tile->cols,

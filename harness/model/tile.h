@@ -2,9 +2,10 @@
 // Its last dimension gives the columns, and the others together give the rows.
 #pragma once
 
+#include "harness/model/bypass.h"
 #include "harness/model/requests.h"
 
-enum { ROW_BITS = 18, LINE_BYTES = BANKS * BANK_BYTES };
+enum { ROW_BITS = 18 };
 
 // A request, wherever a layout puts the elements.
 typedef struct {

@@ -151,6 +151,21 @@ int64_t merged_wavefronts(const Tile *tile, const Rule *rule, const TileLayout *
     return total;
 }
 
+int64_t bypass_wavefronts(const Tile *tile, const Rule *rule, const TileLayout *layout) {
+    enum { MOST_TRIED = 1024 };
+    // They only break ties, so a long loop is sampled.
+    const size_t stride = tile->request_count / MOST_TRIED | 1;
+    int64_t total = 0;
+    for (const TileAccess *access = tile->accesses; access < tile->accesses + tile->access_count;
+         access++)
+        for (size_t i = 0; access->access->op == OP_CP_ASYNC_CG && i < tile->request_count;
+             i += stride) {
+            const Request request = layout_request(tile, layout, &access->requests[i]);
+            total += predict_cost(rule, &request).wavefronts;
+        }
+    return total;
+}
+
 // Of every thread's address in one iteration, less that of the first. 0 if no thread is active.
 static uint64_t hash_addresses(const Tile *tile, const TileLayout *layout, const TileAccess *access,
                                size_t iteration) {

@@ -10,7 +10,7 @@ static inline void describe_request(const Request *request) {
     const Rule rule = rule_for_arch(DEFAULT_RULE_ARCH);
     add_cost_reasons(&out, &rule, request);
     add_pattern_selection(&out, request);
-    if (!rule_covers(request->op))
+    if (!rule_predicts(&rule, request->op))
         return;
     draw_lanes_in_text(&out, &rule, request, true);
     draw_lanes_as_svg(&out, &rule, request);
