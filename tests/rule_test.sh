@@ -77,6 +77,16 @@ test_an_architecture_from_the_future_is_learned() {
     equal "$(value arch)" sm_140
 }
 
+test_the_manual_s_recipe_leaves_an_anonymous_run_that_can_be_read() {
+    rewrite rtx4090 ''
+    contains rtx4090/run.csv GPU-
+    bash -ec "$(grep '^sed -i' "$project/docs/bank-rule.md")"
+    lacks rtx4090/run.csv GPU-
+    lacks rtx4090/run.csv results/h100
+    has_rule '1 1 1 32 16 8 yes yes' rtx4090
+    expect 0 "$program" compare "$recorded/h100" rtx4090
+}
+
 test_bad_input_is_named() {
     refuses 'either --arch sm_NN or a result folder' "$program" rule
     refuses 'not both' "$program" rule --arch sm_90 "$recorded/h100"

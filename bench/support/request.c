@@ -28,7 +28,8 @@ const Metric request_metrics[] = {
     [WAVEFRONTS] = {.name = "wavefronts",
                     .title = "Counted wavefronts",
                     .unit = "wavefronts",
-                    .help = "shared-memory wavefronts counted per warp request",
+                    .help = "shared-memory wavefronts counted per warp request; the counter does "
+                            "not see cp.async.cg",
                     .better = BETTER_LOWER,
                     .counter = WAVEFRONTS_COUNTER},
     [CONFLICTS] = {.name = "conflicts",
@@ -47,6 +48,12 @@ const Metric request_metrics[] = {
                       .help = "instructions counted per warp request",
                       .better = BETTER_LOWER,
                       .counter = INSTRUCTIONS_COUNTER},
+    [GB_PER_S] = {.name = "gb_per_s",
+                  .title = "Bandwidth of the GPU",
+                  .unit = "GB/s",
+                  .help = "bytes that lanes read or write per second, over all SMs at the observed "
+                          "clock; empty for cp.async.cg",
+                  .better = BETTER_HIGHER},
     {0},
 };
 

@@ -12,7 +12,8 @@ enum {
     WAVEFRONTS,
     CONFLICTS,
     CYCLES_PREDICTED,
-    INSTRUCTIONS
+    INSTRUCTIONS,
+    GB_PER_S
 };
 extern const Metric request_metrics[];
 

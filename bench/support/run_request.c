@@ -174,6 +174,8 @@ bool request_conclude(Trial *trial, const Timing *timing) {
     const double requests = requests_per_round(&state->job) * state->job.rounds;
     trial_report(trial, CYCLES, timing->cycles.median / requests, timing->cycles);
     metrics[BYTES_PER_CLOCK] = active * state->request.width / metrics[CYCLES];
+    if (state->job.blocks == trial->device->sms)
+        metrics[GB_PER_S] = metrics[BYTES_PER_CLOCK] * state->job.blocks * timing->sm_mhz / 1e3;
     compare_with_model(trial, state->request.op, &state->cost);
     return measure_latency(trial, &state->job);
 }

@@ -134,8 +134,3 @@ Cost request_cost(const Request *request) {
     const Rule rule = rule_for_arch(DEFAULT_RULE_ARCH);
     return predict_cost(&rule, request);
 }
-
-void request_schedule(const Request *request, int wavefronts[LANES]) {
-    const Rule rule = rule_for_arch(DEFAULT_RULE_ARCH);
-    predict_turns(&rule, request, wavefronts);
-}

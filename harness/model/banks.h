@@ -39,4 +39,3 @@ int unpaired_lane(const Request *request, int distance);
 
 // Under sm_90's rule.
 Cost request_cost(const Request *request);
-void request_schedule(const Request *request, int wavefronts[LANES]);

@@ -112,13 +112,3 @@ void draw_lanes_as_svg(Text *out, const Rule *rule, const Request *request) {
     }
     text_add(out, "</svg>\n");
 }
-
-void draw_in_text(Text *out, const Request *request, bool colour) {
-    const Rule rule = rule_for_arch(DEFAULT_RULE_ARCH);
-    draw_lanes_in_text(out, &rule, request, colour);
-}
-
-void draw_as_svg(Text *out, const Request *request) {
-    const Rule rule = rule_for_arch(DEFAULT_RULE_ARCH);
-    draw_lanes_as_svg(out, &rule, request);
-}

@@ -188,8 +188,3 @@ void add_cost_reasons(Text *out, const Rule *rule, const Request *request) {
 void add_rule_note(Text *out, const Rule *rule) {
     text_add(out, "This is the bank rule for sm_%d. %s\n", rule->arch, rule_basis(rule));
 }
-
-void add_reasons(Text *out, const Request *request) {
-    const Rule rule = rule_for_arch(DEFAULT_RULE_ARCH);
-    add_cost_reasons(out, &rule, request);
-}

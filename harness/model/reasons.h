@@ -11,8 +11,3 @@ void add_rule_note(Text *out, const Rule *rule);
 // A row for each turn and a column for each bank.
 void draw_lanes_in_text(Text *out, const Rule *rule, const Request *request, bool colour);
 void draw_lanes_as_svg(Text *out, const Rule *rule, const Request *request);
-
-// Under sm_90's rule.
-void add_reasons(Text *out, const Request *request);
-void draw_in_text(Text *out, const Request *request, bool colour);
-void draw_as_svg(Text *out, const Request *request);
