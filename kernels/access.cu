@@ -70,7 +70,7 @@ static __global__ __launch_bounds__(FULL_BLOCK) void access_throughput(const Acc
 #pragma unroll 1
         for (int round = 0; round < job.rounds; round++) {
 #pragma unroll
-            for (int i = 0; i < ACCESS_UNROLL; i++) {
+            for (int i = 0; i < access_round_requests(AccessKind(Kind)); i++) {
                 if constexpr (is_matrix<Kind>)
                     address += job.zero;
                 const int slot = i % ACCESS_SLOTS_PER_WARP;

@@ -29,6 +29,12 @@ enum { ACCESS_SOURCE_ROW_BYTES = 16 * WARP, ACCESS_SOURCE_ROWS_PER_WARP = 8 };
 // warp shifts the offsets to slots of its own, and waits for its copies before it uses them again.
 enum { ACCESS_SLOTS_PER_WARP = 4, ACCESS_MAX_SLOTS = FULL_BLOCK / WARP * ACCESS_SLOTS_PER_WARP };
 
+// The requests in one round of the throughput kernel. The compiler starts a loop of cp.async with
+// three loads that never run but are counted as wavefronts, so that loop is long.
+HOST_AND_DEVICE int access_round_requests(AccessKind kind) {
+    return kind == ACCESS_COPY_CA ? 512 : ACCESS_UNROLL;
+}
+
 typedef struct {
     AccessKind kind;
     int size;              // bytes per lane, or the number of matrices
@@ -44,7 +50,7 @@ typedef struct {
     uint64_t *clocks;
 } AccessJob;
 
-// Full blocks; each warp makes rounds * ACCESS_UNROLL independent requests. Word i starts as
+// Full blocks; each warp makes `rounds` rounds of independent requests. Word i starts as
 // seeded_word(i, seed); stores and exchanges write its complement, and an add adds seed + lane.
 // Thread t puts out the sum of all it loaded, plus (2i + 1) times each final word i = t, t +
 // 1024...

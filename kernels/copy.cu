@@ -4,17 +4,19 @@
 extern __shared__ __align__(16) char copy_memory[];
 
 constexpr int CHUNKS_PER_THREAD = COPY_TILE_BYTES / COPY_CHUNK / COPY_THREADS;
+constexpr int MAX_THREADS = COPY_THREADS + COPY_DEPTH * WARP;
 
 // One thread's part in filling tiles. `slot` is the tile's number modulo Depth, and is known when
 // the kernel is compiled. With a Depth of 0 only the waiting is left.
 template <int Method, int Depth> struct Filler {
     static constexpr int buffers = Method == COPY_LOADS ? COPY_LOAD_BUFFERS : COPY_ASYNC_BUFFERS;
+    static constexpr int slots = Depth ? Depth : 1;
     const CopyJob &job;
     const CUtensorMap &map;
     uint32_t first_buffer, first_barrier;
     int buffer_bytes;
     int sources[CHUNKS_PER_THREAD], destinations[CHUNKS_PER_THREAD];
-    uint4 held[Depth ? Depth : 1][CHUNKS_PER_THREAD];
+    uint4 held[slots][CHUNKS_PER_THREAD];
 
     __device__ uint32_t buffer(unsigned tile) const {
         return first_buffer + tile % buffers * buffer_bytes;
@@ -24,25 +26,37 @@ template <int Method, int Depth> struct Filler {
         return first_barrier + tile % buffers * sizeof(uint64_t);
     }
 
-    __device__ void start_boxes(int tile, CopyOrigin origin) const {
-        const int strip_bytes = job.layout.strip_bytes;
-        uint32_t address = buffer(tile);
-        barrier_expect(barrier(tile), Depth ? COPY_TILE_BYTES : 0);
+    // Tensor copies have warps of their own, one for each slot, so that no reader is kept from its
+    // barrier by starting them. A slot's warp joins the readers at that slot's barrier.
+    __device__ void produce(int slot) const {
+        const CopyLayout &layout = job.layout;
 #pragma unroll 1
-        for (int byte = 0; Depth && byte < job.layout.row_bytes; byte += strip_bytes)
+        for (int tile = slot; tile < job.tiles; tile += slots) {
+            if (elect_one_lane()) {
+                const CopyOrigin origin = copy_tile_origin(&layout, blockIdx.x + tile);
+                uint32_t address = buffer(tile);
+                barrier_expect(barrier(tile), Depth ? COPY_TILE_BYTES : 0);
 #pragma unroll 1
-            for (int row = 0; row < job.layout.rows; row += job.box_rows) {
-                copy_box(address, &map, origin.row + row, origin.byte + byte, barrier(tile));
-                address += job.box_rows * strip_bytes;
+                for (int byte = 0; Depth && byte < layout.row_bytes; byte += layout.strip_bytes)
+#pragma unroll 1
+                    for (int row = 0; row < layout.rows; row += job.box_rows) {
+                        copy_box(address, &map, origin.row + row, origin.byte + byte,
+                                 barrier(tile));
+                        address += job.box_rows * layout.strip_bytes;
+                    }
             }
+            __syncwarp();
+            meet_producer(slot);
+        }
     }
 
-    __device__ void start(int tile, [[maybe_unused]] int slot) {
-        const CopyOrigin origin = copy_tile_origin(&job.layout, blockIdx.x + tile);
-        if constexpr (Method == COPY_TENSOR) {
-            if (threadIdx.x == 0 && tile < job.tiles)
-                start_boxes(tile, origin);
-        } else if constexpr (Depth > 0) {
+    static __device__ void meet_producer(int slot) {
+        asm volatile("bar.sync %0, %1;" ::"r"(1 + slot), "n"(COPY_THREADS + WARP) : "memory");
+    }
+
+    __device__ void start([[maybe_unused]] int tile, [[maybe_unused]] int slot) {
+        if constexpr (Method != COPY_TENSOR && Depth > 0) {
+            const CopyOrigin origin = copy_tile_origin(&job.layout, blockIdx.x + tile);
             const char *corner = job.matrix + origin.row * COPY_MATRIX_PITCH + origin.byte;
 #pragma unroll
             for (int i = 0; i < CHUNKS_PER_THREAD && tile < job.tiles; i++)
@@ -61,13 +75,34 @@ template <int Method, int Depth> struct Filler {
         if constexpr (Method == COPY_TENSOR) {
             barrier_wait(barrier(tile), tile / buffers % 2);
         } else if constexpr (Method != COPY_LOADS) {
-            wait_for_groups<Depth ? Depth - 1 : 0>();
+            wait_for_groups<slots - 1>();
         } else if constexpr (Depth > 0) {
 #pragma unroll
             for (int i = 0; i < CHUNKS_PER_THREAD; i++)
                 shared_store<COPY_CHUNK>(buffer(tile) + destinations[i], held[slot][i]);
         }
-        __syncthreads();
+        if constexpr (Method == COPY_TENSOR)
+            meet_producer(slot);
+        else
+            __syncthreads();
+    }
+
+    // Returns the sum of the word at `sample` in each tile.
+    __device__ uint32_t read_tiles(int sample) {
+        uint32_t sum = 0;
+#pragma unroll
+        for (int slot = 0; slot < slots; slot++)
+            start(slot, slot);
+#pragma unroll 1
+        for (int first = 0; first < job.tiles; first += slots) {
+#pragma unroll
+            for (int slot = 0; slot < slots; slot++) {
+                finish(first + slot, slot);
+                start(first + slot + slots, slot);
+                sum += Depth ? shared_load<4>(buffer(first + slot) + sample).x : 1;
+            }
+        }
+        return sum;
     }
 };
 
@@ -77,9 +112,9 @@ static __device__ int word_offset(const CopyLayout &layout, int word) {
 }
 
 template <int Method, int Depth>
-static __global__ __launch_bounds__(COPY_THREADS,
-                                    1) void copy_tiles(const CopyJob job,
-                                                       const GRID_CONSTANT CUtensorMap map) {
+static __global__
+__launch_bounds__(MAX_THREADS) void copy_tiles(const CopyJob job,
+                                               const GRID_CONSTANT CUtensorMap map) {
     __shared__ uint64_t barriers[COPY_ASYNC_BUFFERS];
     const CopyLayout &layout = job.layout;
     Filler<Method, Depth> filler = {job, map};
@@ -96,33 +131,29 @@ static __global__ __launch_bounds__(COPY_THREADS,
     if (Method == COPY_TENSOR && threadIdx.x < filler.buffers)
         barrier_create(filler.barrier(threadIdx.x));
     const int sample = word_offset(layout, threadIdx.x * COPY_SAMPLE_STEP);
-    constexpr int slots = Depth ? Depth : 1;
+    // The shuffle tells the compiler that a warp stays together.
+    const int producer = __shfl_sync(ALL_LANES, int(threadIdx.x) / WARP, 0) - COPY_THREADS / WARP;
     uint32_t sum = 0;
 
     const long long start = start_clock();
-#pragma unroll
-    for (int slot = 0; slot < slots; slot++)
-        filler.start(slot, slot);
-#pragma unroll 1
-    for (int first = 0; first < job.tiles; first += slots) {
-#pragma unroll
-        for (int slot = 0; slot < slots; slot++) {
-            filler.finish(first + slot, slot);
-            filler.start(first + slot + slots, slot);
-            sum += Depth ? shared_load<4>(filler.buffer(first + slot) + sample).x : 1;
-        }
-    }
+    if (producer < 0)
+        sum = filler.read_tiles(sample);
+    else if constexpr (Method == COPY_TENSOR)
+        filler.produce(producer);
     stop_clock(start, job.clocks);
 
+    if (producer >= 0)
+        return;
 #pragma unroll 1
     for (int i = threadIdx.x; Depth && i < COPY_TILE_BYTES / 4; i += COPY_THREADS)
         sum +=
             shared_load<4>(filler.buffer(job.tiles - 1) + word_offset(layout, i)).x * (2 * i + 1);
-    job.out[thread_in_grid()] = sum;
+    job.out[blockIdx.x * COPY_THREADS + threadIdx.x] = sum;
 }
 
 cudaError_t copy_launch(const CopyJob *job) {
     CUtensorMap map = {};
+    const int producers = job->method == COPY_TENSOR ? max(job->depth, 1) : 0;
     if (job->method == COPY_TENSOR) {
         const cudaError_t status = describe_tensor(
             &map, {job->matrix, COPY_MATRIX_ROWS, COPY_MATRIX_ROW_BYTES, COPY_MATRIX_PITCH},
@@ -133,7 +164,8 @@ cudaError_t copy_launch(const CopyJob *job) {
     return with_constant<COPY_LOADS, COPY_CA, COPY_CG, COPY_TENSOR>(job->method, [&](auto method) {
         return with_constant<0, 1, COPY_DEPTH>(job->depth, [&](auto depth) {
             return launch(copy_tiles<CONSTANT(method), CONSTANT(depth)>,
-                          {job->blocks, COPY_THREADS, copy_shared_bytes(job)}, *job, map);
+                          {job->blocks, COPY_THREADS + producers * WARP, copy_shared_bytes(job)},
+                          *job, map);
         });
     });
 }

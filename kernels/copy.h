@@ -6,8 +6,8 @@
 typedef enum { COPY_LOADS, COPY_CA, COPY_CG, COPY_TENSOR } CopyMethod;
 
 enum {
-    COPY_THREADS = 256,
-    COPY_CHUNK = 16, // bytes that a thread moves at once; neighbouring threads go along a row
+    COPY_THREADS = 256, // that read the tiles; tensor copies add a warp for each tile in flight
+    COPY_CHUNK = 16,    // bytes that a thread moves at once; neighbouring threads go along a row
     COPY_TILE_BYTES = 16 << 10,
     COPY_DEPTH = 3,        // tiles in flight when the pipeline is full
     COPY_ALIGNMENT = 1024, // of each tile, as the swizzles are functions of the address

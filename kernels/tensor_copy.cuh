@@ -46,6 +46,19 @@ inline cudaError_t describe_tensor(CUtensorMap *map, ByteMatrix matrix, int box_
     return result == CUDA_SUCCESS ? cudaSuccess : cudaErrorInvalidValue;
 }
 
+// True in one lane of a whole warp. Unlike a test of the lane's number, it lets the compiler start
+// a tensor copy without a loop over the lanes.
+__device__ inline bool elect_one_lane() {
+    uint32_t elected = 0;
+#if __CUDA_ARCH__ >= 900
+    asm volatile("{.reg .pred p;\n"
+                 "elect.sync _|p, 0xffffffff;\n"
+                 "selp.u32 %0, 1, 0, p;}"
+                 : "=r"(elected));
+#endif
+    return elected;
+}
+
 // One arrival, and the bytes that it announces, complete each phase.
 __device__ inline void barrier_create([[maybe_unused]] uint32_t barrier) {
 #if __CUDA_ARCH__ >= 900

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # `smembench rule`, on recorded runs and on stand-ins for other GPUs.
+# shellcheck disable=SC2016 # the single quotes hold awk programs
 set -u
 # shellcheck source=tests/helpers.sh
 source "$(dirname "$0")/helpers.sh"

@@ -26,7 +26,8 @@ done
 
 # SHARED is not claimed here: the compiler puts loads that never run in front of a cp.async.
 for width in 4 8 16; do
-    echo "access_(throughput|latency)<@ACCESS_COPY_CA@, $width> ; 80- ; LDGSTS\.E${suffix[$width]}=32 STS.*=0"
+    echo "access_throughput<@ACCESS_COPY_CA@, $width> ; 80- ; LDGSTS\.E${suffix[$width]}=512 STS.*=0"
+    echo "access_latency<@ACCESS_COPY_CA@, $width> ; 80- ; LDGSTS\.E${suffix[$width]}=32 DEPBAR.*=32"
 done
 
 cat <<'CLAIMS'

@@ -55,7 +55,7 @@ static bool plan(const Point *point, const DeviceLimits *device, void *state, Er
 static void read_tile(State *state, int tile) {
     const CopyLayout *layout = &state->job.layout;
     const CopyOrigin origin = copy_tile_origin(layout, tile);
-    uint32_t words[TILE_WORDS];
+    uint32_t words[TILE_WORDS] = {0};
     uint32_t count = 0;
     for (int row = origin.row; row < origin.row + layout->rows; row++)
         for (int byte = origin.byte; byte < origin.byte + layout->row_bytes; byte += 4, count++) {

@@ -86,7 +86,7 @@ static const Metric metrics[] = {
         {.name = "cycles_predicted",
          .title = "Predicted time per tile",
          .unit = "cycles",
-         .help = "cycles per tile by the rule for cp.async.cg, which holds for one SM"},
+         .help = "cycles per tile by the rule for cp.async.cg, for one SM and without the barrier"},
     [FETCHED] = {.name = "fetched_per_byte",
                  .title = "Bytes fetched per byte of tile",
                  .unit = "",
@@ -149,7 +149,7 @@ static bool normalize(Point *point, Normalization *context) {
 
 static double estimate(const Point *point) {
     (void)point;
-    return 0.015;
+    return 0.017;
 }
 
 static void findings(const Sheet *sheet, Text *lines) {

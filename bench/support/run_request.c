@@ -6,7 +6,7 @@
 #include <string.h>
 
 // Long enough that filling and draining the pipe stays near 0.1% of the loop.
-enum { TARGET_CYCLES = 250000, MIN_ROUNDS = 4, WARPS = FULL_BLOCK / WARP };
+enum { TARGET_CYCLES = 250000, MIN_ROUNDS = 2, WARPS = FULL_BLOCK / WARP };
 static const double cycles_tolerance = 0.05;
 // The waits between copies take some time of their own.
 static const double copy_cycles_tolerance = 0.1;
@@ -55,6 +55,10 @@ static bool place_slots(AccessJob *job, const DeviceLimits *device, Error *why_n
                               ACCESS_SLOTS_PER_WARP);
 }
 
+static double requests_per_round(const AccessJob *job) {
+    return job->warps * access_round_requests(job->kind);
+}
+
 bool request_plan(RequestState *state, const DeviceLimits *device, Error *why_not) {
     const Request *request = &state->request;
     const char *problem = op_width_problem(request->op, request->width);
@@ -79,12 +83,8 @@ bool request_plan(RequestState *state, const DeviceLimits *device, Error *why_no
         (job->kind == ACCESS_COPY_CG && !place_slots(job, device, why_not)))
         return false;
     const int cycles = state->cost.known ? state->cost.cycles : LANES;
-    job->rounds = (int)max64(MIN_ROUNDS, TARGET_CYCLES / (job->warps * ACCESS_UNROLL * cycles));
+    job->rounds = (int)fmax(MIN_ROUNDS, TARGET_CYCLES / (requests_per_round(job) * cycles));
     return true;
-}
-
-static double requests_per_round(const AccessJob *job) {
-    return (double)job->warps * ACCESS_UNROLL;
 }
 
 static bool upload_source(Trial *trial, AccessJob *job) {
@@ -102,8 +102,10 @@ bool request_set_up(Trial *trial) {
     RequestState *state = trial->state;
     AccessJob *job = &state->job;
     job->seed = (uint32_t)trial->seed;
-    // The dry launch makes one round, so the counts are those of the others: one is enough.
-    job->rounds = trial->counting ? 2 : trial_repeats(trial, job->rounds);
+    // The dry launch makes one round, so the counts are those of the others, and one is enough.
+    // But a loop of stmatrix counts some hundred wavefronts too many as it starts.
+    const bool brief = trial->counting && !op_matrices(state->request.op);
+    job->rounds = brief ? 2 : trial_repeats(trial, job->rounds);
     trial->counted_units = requests_per_round(job) * (job->rounds - 1) * job->blocks;
     trial->has_dry_launch = true;
     if (!trial->counting)

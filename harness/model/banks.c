@@ -56,8 +56,10 @@ static Cost form_groups(const Rule *rule, const Request *request) {
 }
 
 int predict_cycles(const Rule *rule, Op op, const Cost *cost) {
-    // A group with no active lane takes its turn all the same, except in a copy.
-    const int least = op_copies(op) ? 0 : cost->groups * rule_wavefronts_per_turn(op);
+    // A group with no active lane takes its turn all the same, except in a copy. A copy of one or
+    // two wavefronts takes a cycle more.
+    const int least = op_copies(op) ? (int)min64(cost->wavefronts + 1, 3)
+                                    : cost->groups * rule_wavefronts_per_turn(op);
     const int pace = rule_cycles_per_wavefront(rule, op);
     return (int)max64(rule->min_cycles, pace * max64(cost->wavefronts, least));
 }
@@ -128,9 +130,4 @@ void predict_turns(const Rule *rule, const Request *request, int turns[LANES]) {
             turns[lane] += turns[lane] == INACTIVE ? 0 : earlier;
         earlier += taken;
     }
-}
-
-Cost request_cost(const Request *request) {
-    const Rule rule = rule_for_arch(DEFAULT_RULE_ARCH);
-    return predict_cost(&rule, request);
 }

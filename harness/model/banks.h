@@ -36,6 +36,3 @@ void predict_turns(const Rule *rule, const Request *request, int turns[LANES]);
 int bank_of(int32_t offset);
 // The first lane whose partner l^distance is active at another address, or -1.
 int unpaired_lane(const Request *request, int distance);
-
-// Under sm_90's rule.
-Cost request_cost(const Request *request);

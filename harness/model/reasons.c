@@ -104,6 +104,8 @@ static void add_pace(Text *out, const Rule *rule, const Request *request, const 
         text_add(out, "On sm_%d each of these wavefronts takes %d cycles.\n", rule->arch, pace);
     if (cost->cycles > cost->wavefronts * pace && cost->cycles == rule->min_cycles)
         text_add(out, "On sm_%d a request takes at least %d cycles.\n", rule->arch, cost->cycles);
+    else if (cost->cycles > cost->wavefronts * pace && op_copies(request->op))
+        text_add(out, "A copy of one or two wavefronts takes a cycle more.\n");
     else if (cost->cycles > cost->wavefronts * pace)
         text_add(out, "A group with no active lane still takes a cycle.\n");
 }

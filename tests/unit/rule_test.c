@@ -50,8 +50,9 @@ TEST(every_counted_operation_agrees) {
             continue;
         counted++;
         assert_int_equal(cost.wavefronts, (int)wavefronts);
-        if (!op_copies(request.op))
-            assert_int_equal(cost.cycles, lround(table_number(&cases, row, "cycles_per_request")));
+        // These copies were timed with their waits, which add up to a cycle.
+        const double excess = table_number(&cases, row, "cycles_per_request") - cost.cycles;
+        assert_true(excess > -0.1 && excess < (op_copies(request.op) ? 1.2 : 0.2));
     }
     assert_int_equal(counted, 542);
     table_free(&cases);
