@@ -84,6 +84,9 @@ static __global__ __launch_bounds__(FULL_BLOCK) void access_throughput(const Acc
     }
     if constexpr (is_copy<Kind>)
         wait_for_copies();
+    // A barrier does not wait for writes that are still queued, but a shuffle queues behind them.
+    if constexpr (Kind != ACCESS_LOAD && !is_ldmatrix<Kind>)
+        sum += __syncthreads_or(__shfl_xor_sync(ALL_LANES, lane, 1) & job.zero);
     stop_clock(start, job.clocks);
 
 #pragma unroll 1
