@@ -131,6 +131,16 @@ static const Figure figures[] = {
     {0},
 };
 
+static const Headline headlines[] = {
+    {.title = "Throughput of cp.async.cg into a swizzled tile, one SM",
+     .metric = "bytes_per_clock_sm",
+     .where = "method=cp.async.cg layout=swizzle128 row_bytes=128 sms=one"},
+    {.title = "Throughput of cp.async.cg into a padded tile, one SM",
+     .metric = "bytes_per_clock_sm",
+     .where = "method=cp.async.cg layout=pad16 row_bytes=128 sms=one"},
+    {0},
+};
+
 static bool normalize(Point *point, Normalization *context) {
     int64_t *box_rows = &point->value[BOX_ROWS];
     if (!is_power_of_two(point->value[ROW_BYTES]))
@@ -179,6 +189,7 @@ const Benchmark copy_spec = {
     .axes = axes,
     .metrics = metrics,
     .figures = figures,
+    .headlines = headlines,
     .grids = {[PRESET_QUICK] = STRINGS(THREAD_METHODS, TENSOR_LAYOUTS,
                                        "method=tensor layout=swizzle128 box_rows=8..128*2"),
               [PRESET_FULL] = STRINGS(

@@ -96,6 +96,25 @@ TEST(a_bypassing_copy_has_the_wavefronts_of_the_source_page) {
     table_free(&cases);
 }
 
+// From `run pattern op=cp.async.cg random=1..500` on an H100, patterns that the rule was not fitted
+// to. The times of this operation in the other files are no test of it: those copies went to one
+// destination again and again, and the GPU dropped most of them.
+TEST(bypassing_copies_take_the_predicted_time) {
+    const Rule rule = rule_for_arch(90);
+    Table cases = read_cases("bypass.csv");
+    int close = 0;
+    for (size_t row = 0; row < table_rows(&cases); row++) {
+        Request request = {.op = OP_CP_ASYNC_CG, .width = 16};
+        assert_works(request_from_index(&request, table_text(&cases, row, "index"),
+                                        table_text(&cases, row, "active"), &error));
+        const double cycles = table_number(&cases, row, "cycles_per_request");
+        close += fabs(cycles / predict_cost(&rule, &request).cycles - 1) <= 0.1;
+    }
+    assert_int_equal(table_rows(&cases), 500);
+    assert_true(close >= 475);
+    table_free(&cases);
+}
+
 TEST(a_bypassing_copy_is_explained_only_where_it_was_measured) {
     const Rule hopper = rule_for_arch(90);
     const Rule ampere = rule_for_arch(80);
@@ -184,6 +203,7 @@ int main(void) {
         cmocka_unit_test(every_counted_operation_agrees),
         cmocka_unit_test(a_copy_also_pays_for_its_global_addresses),
         cmocka_unit_test(a_bypassing_copy_has_the_wavefronts_of_the_source_page),
+        cmocka_unit_test(bypassing_copies_take_the_predicted_time),
         cmocka_unit_test(a_bypassing_copy_is_explained_only_where_it_was_measured),
         cmocka_unit_test(other_chips_are_predicted_within_a_fifth),
         cmocka_unit_test(turing_has_slow_loads_and_no_merged_inc),
