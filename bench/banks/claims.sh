@@ -20,7 +20,8 @@ for count in 1 2 4; do
 done
 
 for width in 4 8; do
-    echo "access_(throughput|latency)<@ACCESS_EXCH@, $width> ; 0- ; ATOMS\.EXCH${suffix[$width]}=32 SHARED=32"
+    # Pascal spells the wide exchange EXCH.U64.
+    echo "access_(throughput|latency)<@ACCESS_EXCH@, $width> ; 0- ; ATOMS\.EXCH${suffix[$width]/64/U?64}=32 SHARED=32"
     echo "access_(throughput|latency)<@ACCESS_CAS@, $width> ; 0- ; ATOMS\.CAS${suffix[$width]}=32 SHARED=32"
 done
 

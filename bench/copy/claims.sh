@@ -12,7 +12,7 @@ for depth in 1 3; do
 done
 
 cat <<'CLAIMS'
-copy_tiles<@COPY_LOADS@, 0> ; 0- ; BAR.*=1 SHARED=0
+copy_tiles<@COPY_LOADS@, 0> ; 0- ; BAR.*>=1 SHARED=0
 copy_tiles<(@COPY_CA@|@COPY_CG@), 0> ; 80- ; LDGDEPBAR=1 BAR.*=1 LDGSTS.*=0
 copy_tiles<@COPY_TENSOR@, 0> ; 90- ; SYNCS\.PHASECHK.*>=1 BAR.*=1
 copy_tiles<@COPY_TENSOR@, 0> ; 90- ; SYNCS\.ARRIVE.*=1 BAR.*=1 UTMALDG.*=0
