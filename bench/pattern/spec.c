@@ -175,11 +175,13 @@ static void findings(const Sheet *sheet, Text *lines) {
         const double counted = sheet_number(sheet, row, "wavefronts");
         if (!row_measured(sheet, row, ""))
             continue;
-        text_add(lines, "%s/%s at %s: %.2f cycles; wavefronts predicted %s",
-                 sheet_text(sheet, row, "op"), sheet_text(sheet, row, "width"),
-                 sheet_text(sheet, row, "index"), sheet_number(sheet, row, "cycles_per_request"),
-                 sheet_text(sheet, row, "wavefronts_predicted"));
-        if (!isnan(counted))
+        const char *predicted = sheet_text(sheet, row, "wavefronts_predicted");
+        text_add(lines, "%s/%s at %s: %.2f cycles; %s%s", sheet_text(sheet, row, "op"),
+                 sheet_text(sheet, row, "width"), sheet_text(sheet, row, "index"),
+                 sheet_number(sheet, row, "cycles_per_request"),
+                 *predicted ? "wavefronts predicted " : "no rule is known", predicted);
+        // The counter does not see cp.async.cg.
+        if (!isnan(counted) && !row_measured(sheet, row, "op=cp.async.cg"))
             text_add(lines, ", counted %.2f", counted);
         text_add(lines, ".\n");
     }

@@ -66,7 +66,7 @@ void request_agreement(const Sheet *sheet, Text *lines) {
     size_t measured = 0;
     size_t agreed = 0;
     for (size_t row = 0; row < table_rows(&sheet->rows); row++)
-        if (row_status(sheet, row) == STATUS_OK) {
+        if (row_status(sheet, row) == STATUS_OK && *sheet_text(sheet, row, "cycles_predicted")) {
             measured++;
             agreed += !row_has_flag(sheet, row, FLAG_DISAGREES);
         }
