@@ -4,7 +4,8 @@ set -u
 # shellcheck source=tests/helpers.sh
 source "$(dirname "$0")/helpers.sh"
 program=$1
-h100=$project/tests/data/format1/h100 h200=$project/tests/data/format1/h200
+data=$project/tests/data/format1
+h100=$data/h100 h200=$data/h200
 
 # copy FOLDER BENCHMARK...
 copy() {
@@ -16,7 +17,15 @@ copy() {
 scale() {
     awk -F, -v OFS=, -v name="$2" -v factor="$3" -v rows="$4" '
         NR == 1 { for (i = 1; i <= NF; i++) if ($i == name) at = i }
-        NR > 1 && $0 ~ rows { $at *= factor } 1' "$1" >scaled && mv scaled "$1"
+        NR > 1 && $0 ~ rows && $at != "" { $at = factor == "none" ? "" : $at * factor } 1' "$1" >scaled && mv scaled "$1"
+}
+
+# scale_all FOLDER COLUMN FACTOR: in every measured row that has the column.
+scale_all() {
+    local file
+    for file in "$1"/*.csv; do
+        if head -n 1 "$file" | grep -q ",$2,"; then scale "$file" "$2" "$3" ',ok,'; fi
+    done
 }
 
 test_two_real_runs_raise_at_most_1_percent_of_alarms() {
@@ -35,6 +44,159 @@ test_a_planted_slowdown_is_found_and_trips_the_gate() {
     contains out 'op=load width=4 stride=7,cycles_per_request'
     expect 0 "$program" compare base slow --fail-over 6
     expect 0 "$program" compare slow base --fail-over 0
+}
+
+test_two_quick_runs_pass_both_ways() {
+    expect 0 "$program" compare "$data/quick-1" "$data/quick-2" --fail-over 5 --require-all
+    equal "$(head -n 1 out)" 'The gate passed'
+    expect 0 "$program" compare "$data/quick-2" "$data/quick-1" --fail-over 5
+    lacks err 'different cards'
+}
+
+# Every figure gets 6% slower at once, and the rows that pass are those that are known to move.
+test_6_percent_trips_every_steady_figure() {
+    local name
+    cp -r "$data/quick-1" slow
+    for name in bytes_per_clock_sm gb_per_s; do scale_all slow $name 0.9434; done
+    for name in cycles_per_request cycles_per_word latency_cycles launch_us; do scale_all slow $name 1.06; done
+    expect 1 "$program" compare "$data/quick-1" slow --fail-over 5 --format csv
+    equal "$(awk -F, 'NR > 1 && $4 != "time_us" && $5 != $6 && $NF != "slower" { print $2, $4 }' out | sort | uniq -c | xargs)" \
+        '24 alloc launch_us 1 histogram gb_per_s 1 storage cycles_per_word'
+}
+
+test_a_spread_has_a_limit() {
+    copy base alloc
+    copy slow alloc
+    scale slow/alloc.csv launch_us 1.2 ',static,1024,'
+    expect 1 "$program" compare base slow --fail-over 5
+}
+
+test_an_incomplete_run_fails_the_gate() {
+    copy base banks
+    copy stopped banks
+    sed -i 's/^complete,.*/complete,no/' stopped/run.csv
+    expect 1 "$program" compare base stopped --fail-over 5 --select 'banks stride=1'
+    contains out 'is incomplete: it has 780 of its 5917 points'
+    expect 0 "$program" compare stopped base --fail-over 5
+    contains err 'is incomplete'
+    copy cut banks
+    sed -i '35,$d' cut/banks.csv
+    expect 1 "$program" compare base cut --fail-over 5
+    contains out '33 of its 5917 points, so rows or files were lost'
+}
+
+test_a_smaller_run_passes_unless_all_is_required() {
+    copy base banks init
+    copy fewer banks
+    sed -i 's/^points,.*/points,780/' fewer/run.csv
+    expect 0 "$program" compare base fewer --fail-over 5
+    contains err "lacks 60 of the baseline's points"
+    expect 1 "$program" compare base fewer --fail-over 5 --require-all
+    contains out 'required and missing: 15 of 60'
+    expect 1 "$program" compare base fewer --require-all
+    expect 0 "$program" compare base fewer --require-all --select banks
+    expect 0 "$program" compare fewer base --require-all
+    cp -r fewer blank
+    scale blank/banks.csv latency_cycles none ',load,4,7,'
+    expect 1 "$program" compare fewer blank --require-all
+    grep -qE 'stride=7 +only in baseline +latency_cycles' out
+}
+
+test_any_failed_point_fails_the_gate() {
+    local status
+    copy base banks
+    sed -i '/,load,4,2,/d' base/banks.csv
+    for status in wrong fault timeout error; do
+        copy $status banks
+        sed -i "/,load,4,2,/s/,ok,/,$status,/" $status/banks.csv
+        expect 1 "$program" compare base $status --fail-over 5
+        grep -qE "stride=2 +failed +$status" out
+    done
+    expect 0 "$program" compare wrong base --fail-over 5
+    contains err 'has failed points (1)'
+    sed -i 's/^version.banks,.*/version.banks,7/' wrong/run.csv
+    expect 1 "$program" compare base wrong --fail-over 5
+}
+
+test_what_tripped_the_gate_comes_first() {
+    copy base banks
+    copy other banks
+    scale other/banks.csv cycles_per_request 0.5 ',store,'
+    scale other/banks.csv cycles_per_request 1.06 ',load,4,7,'
+    expect 1 "$program" compare base other --fail-over 5
+    equal "$(head -n 1 out)" 'The gate failed'
+    grep -m 1 stride= out | grep -q 'op=load width=4 stride=7 .*slower'
+    expect 1 "$program" compare base other --fail-over 5 --format csv
+    sed -n 2p out | grep -q 'stride=7,cycles_per_request,.*slower'
+    expect 0 "$program" compare base other --fail-over 5 --select 'banks op=store' --select 'banks stride=1..6'
+    refuses strid "$program" compare base other --select 'banks strid=1'
+}
+
+test_flags_and_cards_are_shown() {
+    expect 1 "$program" compare "$data/mixed" "$data/mixed-busy-gpu" --fail-over 5 --all
+    contains err 'flagged shared_gpu'
+    grep -q ' slower$' out
+    equal "$(grep ' slower$' out | grep -vc shared_gpu || true)" 0
+    expect 0 "$program" compare "$data/mixed-busy-gpu" "$data/mixed" --format csv
+    contains out baseline:shared_gpu
+    expect 0 "$program" compare "$data/mixed" "$data/mixed-busy-gpu" --format latex
+    contains out 'A star marks a value flagged'
+    lacks out 'per\_'
+    expect 0 "$program" compare "$data/mixed" "$data/quick-1"
+    contains err 'different cards of one model'
+}
+
+test_a_shrunk_row_is_never_at_the_size_asked_for() {
+    expect 0 "$program" compare "$data/quick-1" "$data/low-memory" --format csv
+    equal "$(grep 'bytes=1073741824 ' out | grep -vc 'only in baseline' || true)" 0
+    grep -q 'bytes=268435456 strategy=auto, shrunk from bytes=1073741824.*only in run' out
+    grep -q 'element=8 rows=4096 cols=8192 variant=tile, shrunk from rows=8192' out
+    expect 0 "$program" compare "$data/low-memory" "$data/low-memory" --format csv --select histogram
+    grep -q 'shrunk from.*same' out
+    expect 0 "$program" table "$data/low-memory"
+    lacks out '1 GiB'
+}
+
+test_unknown_benchmarks_and_columns_are_never_passed_over() {
+    local run
+    for run in base other; do
+        copy $run banks
+        sed '1s/latency_cycles/novelty/g; s/^banks,/novel,/' $run/banks.csv >$run/novel.csv
+        sed -i '1s/$/,extra/; 2,$s/$/,5/' $run/banks.csv
+    done
+    scale other/banks.csv extra 2 ',load,4,7,'
+    expect 0 "$program" compare base other --fail-over 5
+    contains err 'extra (changed in 1 of 780 points)'
+    contains err novelty
+    scale other/novel.csv time_us 1.1 ',load,4,7,'
+    expect 1 "$program" compare base other --fail-over 5
+    sed -i 's/,ok,/,fault,/' other/novel.csv
+    rm base/novel.csv
+    expect 1 "$program" compare base other --fail-over 5
+    contains out '780 failed points'
+}
+
+test_sources_are_compared_benchmark_by_benchmark() {
+    copy base banks init
+    copy other banks init
+    printf 'hash.banks,0x1\nhash.init,0x2\n' >>base/run.csv
+    printf 'hash.banks,0x1\nhash.init,0x3\n' >>other/run.csv
+    sed -i 's/^kernels_hash,.*/kernels_hash,0x1/' other/run.csv
+    expect 0 "$program" compare base other
+    grep -q 'sources differ .* for init\.$' err
+    expect 0 "$program" compare base other --select banks
+    lacks err 'sources differ'
+}
+
+test_rules_that_differ_are_shown() {
+    copy base banks
+    copy other banks
+    awk -F, -v OFS=, 'NR == 1 { for (i = 1; i <= NF; i++) if ($i == "cycles_per_request") at = i }
+        NR > 1 && $at != "" && $at < 2 { $at = 2 } 1' base/banks.csv >other/banks.csv
+    expect 0 "$program" compare base other --select 'banks stride=32'
+    grep -qE '^min_cycles +1 +2$' out
+    expect 0 "$program" compare base base
+    lacks out 'Bank rules'
 }
 
 test_clock_and_sm_count_are_told_from_architecture() {

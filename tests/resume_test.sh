@@ -103,6 +103,33 @@ test_results_are_never_overwritten_or_mixed() {
     refuses 'another build' "$program" run fates number=1,2 -o run --resume
 }
 
+test_another_card_or_other_counter_settings_are_both_kept() {
+    expect 0 "$program" run fates number=1..3 -o run
+    local first
+    first=$(info run uuid)
+    sed -i '3,$d' run/fates.csv
+    expect 0 "$program" run fates number=1..3 -o run --resume
+    lacks err 'keeps both'
+    sed -i '$d' run/fates.csv
+    expect 0 "$program" run fates number=1..3 -o run --resume --device 1 --counters off
+    contains err 'resuming on another card'
+    contains err 'resuming with other counter settings'
+    contains run/run.csv "$first; ${first%0}1"
+    contains run/run.csv 'yes; no'
+    expect 0 "$program" compare run run
+    contains err 'more than one card'
+}
+
+test_a_shrunk_point_has_its_real_size_and_is_not_measured_again() {
+    expect 0 "$program" run fates number=2,8,16 fate=shrinks -o run
+    equal "$(column run/fates.csv number)|$(column run/fates.csv flags)" '2 4 4| shrunk shrunk'
+    contains run/fates.csv 'shrunk from number=16'
+    contains out '2 ok, 1 skipped'
+    cp run/fates.csv before
+    expect 0 "$program" run fates number=2,8,16 fate=shrinks -o run --resume
+    cmp before run/fates.csv
+}
+
 test_two_processes_cannot_share_a_folder() {
     "$program" run fates fate=fine,hang --counters off -o run &>/dev/null &
     wait_until has_rows run/fates.csv 1

@@ -13,6 +13,7 @@ fates,Stand-in,sm_90,3,fine,ok,,7,100,100,100,1000,,10,3,0'
     equal "$(wc -l <run/fates.samples.csv)" 15
     equal "$(info run format) $(info run seed) $(info run counters) $(info run complete) $(info run driver)" '2 9 yes yes NVIDIA 1.2.3'
     equal "$(info run label)" "\"'=a, \"\"b\"\"\""
+    equal "$(info run min_samples) $(info run max_samples) $(info run time_cap_ms)" '7 200 50'
     [[ $(info run seconds.fates) && $(info run kernels_hash) == 0x* ]]
     equal "$(cd run && shopt -s dotglob && echo *)" 'columns.csv fates.csv fates.samples.csv run.csv'
     contains out 'The best rate is 10.'
@@ -62,6 +63,27 @@ test_company_on_the_gpu_is_recorded() {
     equal "$(column run/fates.csv flags)" shared_gpu
     expect 0 "$program" run -o alone
     equal "$(info alone other_processes) $(info alone mig) $(info alone mps) $(info alone watchdog)" 'no no no no'
+}
+
+test_other_mig_instances_are_no_company() {
+    STANDIN_MIG=1 STANDIN_OTHER_INSTANCES=3 expect 0 "$program" run -o run
+    equal "$(info run other_processes)|$(column run/fates.csv flags)" 'no|'
+}
+
+test_a_gate_that_opens_early_is_lengthened_or_the_point_flagged() {
+    STANDIN_QUEUE_US=900 expect 0 "$program" run -o slow
+    equal "$(info slow gate_held)|$(column slow/fates.csv flags)|$(column slow/fates.csv samples)" 'yes||7'
+    STANDIN_QUEUE_US=90000 expect 0 "$program" run fates number=1,2 -o stuck
+    equal "$(info stuck gate_held) $(column stuck/fates.csv flags) $(grep -c ungated err)" 'no ungated ungated 1'
+    contains stuck/fates.csv 'the host took over 12 ms'
+    CUDA_LAUNCH_BLOCKING=1 STANDIN_QUEUE_US=90000 expect 0 "$program" run -o blocking
+    contains blocking/run.csv 'CUDA_LAUNCH_BLOCKING is set'
+}
+
+test_a_counter_that_the_chip_lacks_costs_only_its_column() {
+    STANDIN_LACKS=standin.sum expect 0 "$program" run fates number=1..200 --metric a.sum --counters require -o run
+    equal "$(column run/fates.csv counted | wc -w) $(column run/fates.csv a.sum | wc -w)" '0 200'
+    equal "$(info run counters) $(info run counters_missing) $(grep -c 'has no counter' err)" 'yes standin.sum 1'
 }
 
 test_the_run_goes_on_without_counters() {

@@ -131,12 +131,6 @@ static const Headline headlines[] = {
     {0},
 };
 
-// Version 1 timed one address, which gave from 299 to 553 cycles on one card.
-static const Spread spreads[] = {
-    {.metric = "latency_cycles", .where = "space=global", .share = 0.9, .last_version = 1},
-    {0},
-};
-
 static double estimate(const Point *point) {
     return point->value[SPACE] == SPACE_GLOBAL ? 0.015 : 0.004;
 }
@@ -177,7 +171,6 @@ const Benchmark atomics_spec = {
     .metrics = metrics,
     .figures = figures,
     .headlines = headlines,
-    .spreads = spreads,
     .estimate = estimate,
     .findings = findings,
 };

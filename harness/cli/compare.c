@@ -1,79 +1,97 @@
 #include "harness/cli/command.h"
 
-#include "harness/report/comparison_tables.h"
+#include "harness/report/comparison_view.h"
+#include "harness/report/comparison_warnings.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { FAIL_OVER, ALL, FORMAT };
+enum { SELECT, FAIL_OVER, REQUIRE_ALL, ALL, FORMAT };
 static const Option options[] = {
+    [SELECT] = {"--select", "SELECTION", "the rows to compare, as in 'banks op=load stride=1..8'",
+                .repeats = true},
     [FAIL_OVER] = {"--fail-over", "PERCENT",
-                   "exit 1 if a point failed, or got slower by more than this and its noise"},
+                   "exit 1 if a figure is this much slower, a point failed or a run is incomplete"},
+    [REQUIRE_ALL] = {"--require-all", NULL,
+                     "exit 1 if a run lacks a point of the baseline, or has a failed one"},
     [ALL] = {"--all", NULL, "list every change and lone point, not only the first 15"},
-    [FORMAT] = {"--format", "FORMAT", "table (the default), csv, json, md or latex"},
+    [FORMAT] = FORMAT_OPTION,
     {0},
 };
 
 enum { USUAL_LIMIT = 15 };
 
-static bool read_gate(const char *text, double *share, Error *error) {
-    char *end = NULL;
-    *share = strtod(text, &end) / 100;
-    return (end > text && (!*end || strcmp(end, "%") == 0) && *share >= 0 && isfinite(*share)) ||
-           FAIL(error, "--fail-over: '%.40s' is not a percentage, such as 5 or 2.5", text);
+static ExitStatus gate_status(Gate *gate, Error *error) {
+    if (gate->causes.length) {
+        for (char *end = gate->causes.bytes; (end = strchr(end, '\n'));)
+            *end = ' ';
+        error_set(error, "the gate failed: %s", trim(gate->causes.bytes));
+        return EXIT_FAILED;
+    }
+    if (gate->compared)
+        return EXIT_DONE;
+    error_set(error, "the runs have no point in common, so the gate has nothing to judge");
+    return EXIT_USAGE;
 }
 
-static ExitStatus apply_gate(const Comparison *comparison, double share, Error *error) {
-    size_t compared = 0;
-    size_t tripped = 0;
-    for (size_t i = 0; i < comparison->count; i++) {
-        const Change *change = &comparison->changes[i];
-        compared += change->verdict < VERDICT_ONLY_BASELINE;
-        tripped += change->verdict == VERDICT_FAILED ||
-                   (change->verdict == VERDICT_SLOWER && 1 / change->gain - 1 > share);
+static void warn(const ComparisonView *view, Catalog built_in) {
+    Text warnings = {0};
+    add_comparison_warnings(&warnings, view->runs, view->comparison, built_in);
+    char *rest = warnings.bytes;
+    for (const char *line; (line = take_line(&rest));)
+        say("warning: %s", line);
+    text_free(&warnings);
+}
+
+static ExitStatus compare_runs(const Arguments *arguments, Runs *runs, Gate *gate, Format format,
+                               Error *error) {
+    const Strings *selections = &arguments->values[SELECT];
+    Comparison comparison = comparison_begin(runs);
+    ExitStatus status = EXIT_USAGE;
+    if (runs_select(runs, selections->items, selections->count, error)) {
+        const ComparisonView view = {.runs = runs,
+                                     .comparison = &comparison,
+                                     .gate = gate,
+                                     .format = format,
+                                     .limit = option_text(arguments, ALL) ? SIZE_MAX : USUAL_LIMIT};
+        Text out = {0};
+        comparison_judge(&comparison, runs);
+        if (gate)
+            gate_apply(gate, runs, &comparison);
+        warn(&view, arguments->catalog);
+        render_comparison(&out, &view);
+        print_text(&out);
+        status = gate ? gate_status(gate, error) : EXIT_DONE;
     }
-    if (!compared) {
-        error_set(error, "the runs have no point in common, so --fail-over has nothing to judge");
-        return EXIT_USAGE;
-    }
-    error_set(error, "%zu of %zu figures failed or are more than %g%% slower", tripped, compared,
-              100 * share);
-    return tripped ? EXIT_FAILED : EXIT_DONE;
+    comparison_free(&comparison);
+    return status;
 }
 
 static ExitStatus compare(const Arguments *arguments, Error *error) {
-    const char *gate = option_text(arguments, FAIL_OVER);
-    double share = 0;
+    double percent = INFINITY;
+    Gate gate = {.require_all = option_text(arguments, REQUIRE_ALL) != NULL};
     Format format = FORMAT_TABLE;
     Runs runs;
     if (!option_format(arguments, FORMAT, FORMAT_LATEX, &format, error) ||
-        (gate && !read_gate(gate, &share, error)) ||
+        !option_percent(arguments, FAIL_OVER, &percent, error) ||
         !runs_read(arguments->catalog, arguments->words.items, arguments->words.count, &runs,
                    error))
         return EXIT_USAGE;
-    if (runs.count == 1) {
+    gate.share = percent / 100;
+    ExitStatus status = EXIT_USAGE;
+    if (runs.count == 1)
         error_set(error, "these folders are shards of one run; add another run to compare it with");
-        runs_free(&runs);
-        return EXIT_USAGE;
-    }
-    Comparison comparison = compare_runs(&runs);
-    char *rest = comparison.warnings.bytes;
-    for (const char *line; (line = take_line(&rest));)
-        say("warning: %s", line);
-    Text out = {0};
-    render_comparison(&out, &runs, &comparison, format,
-                      option_text(arguments, ALL) ? SIZE_MAX : USUAL_LIMIT);
-    print_text(&out);
-    const ExitStatus status = gate ? apply_gate(&comparison, share, error) : EXIT_DONE;
-    comparison_free(&comparison);
+    else
+        status = compare_runs(arguments, &runs,
+                              isfinite(percent) || gate.require_all ? &gate : NULL, format, error);
+    text_free(&gate.causes);
     runs_free(&runs);
     return status;
 }
 
 const Command compare_command = {
     .name = "compare",
-    .usage = "DIR DIR... [--fail-over PERCENT]",
+    .usage = "DIR DIR... [--select SELECTION]... [--fail-over PERCENT] [--require-all]",
     .summary = "Compare runs with the first, allowing for noise. Needs no GPU.",
     .options = options,
     .min_words = 2,

@@ -39,14 +39,37 @@ bool counters_open(int device, Profiler **profiler, Error *error) {
     return false;
 }
 
-size_t counter_names(const Benchmark *benchmark, const char **names, int *places) {
-    size_t count = 0;
-    for (int i = 0; benchmark->metrics[i].name; i++)
-        if (benchmark->metrics[i].counter) {
-            names[count] = benchmark->metrics[i].counter;
-            places[count++] = i;
-        }
-    return count;
+static void list_counter(CounterList *list, const char *name, int place) {
+    list->names[list->all] = name;
+    list->places[list->all++] = place;
+}
+
+// Asking the chip for each name is slow, so it is done only once it has refused them together.
+static bool select_list(Profiler *profiler, const Batch *batch, bool asks_chip, CounterList *list,
+                        Error *error) {
+    const Benchmark *benchmark = batch->points[0].benchmark;
+    *list = (CounterList){0};
+    for (int i = 0; benchmark->metrics[i].name; i++) {
+        const char *name = benchmark->metrics[i].counter;
+        bool known = true;
+        if (!name)
+            continue;
+        if (asks_chip && !profiler_knows(profiler, name, &known, error))
+            return false;
+        if (known)
+            list_counter(list, name, i);
+        else
+            batch->report_missing(name);
+    }
+    list->own = list->all;
+    for (size_t i = 0; i < batch->user_metric_count; i++)
+        list_counter(list, batch->user_metrics[i], metric_count(benchmark) + (int)i);
+    return list->all == 0 || profiler_select(profiler, list->names, list->all, error);
+}
+
+bool counters_select(Profiler *profiler, const Batch *batch, CounterList *list, Error *error) {
+    return select_list(profiler, batch, false, list, error) ||
+           select_list(profiler, batch, true, list, error);
 }
 
 static bool count_launches(Profiler *profiler, Trial *trial, Counted *counted, Error *error) {
@@ -87,15 +110,10 @@ static bool count_batch(void *context, Error *error) {
 }
 
 bool counters_collect(Profiler *profiler, Batch *batch, Error *error) {
-    const Benchmark *benchmark = batch->points[0].benchmark;
-    const char *names[MAX_COUNTERS];
-    int places[MAX_COUNTERS];
-    const size_t own = counter_names(benchmark, names, places);
-    const size_t all = own + batch->user_metric_count;
-    for (size_t i = own; i < all; i++) {
-        names[i] = batch->user_metrics[i - own];
-        places[i] = metric_count(benchmark) + (int)(i - own);
-    }
+    CounterList list;
+    if (!counters_select(profiler, batch, &list, error))
+        return false;
+    const size_t all = list.all;
     for (size_t i = 0; i < batch->count; i++)
         for (int place = 0; place < MAX_COUNTERS; place++)
             batch->metrics[i][place] = NAN;
@@ -106,7 +124,6 @@ bool counters_collect(Profiler *profiler, Batch *batch, Error *error) {
     double *values = allocate(2 * batch->count * all, sizeof *values);
     batch->workspace->counting = batch->user_metric_count == 0;
     const bool ok =
-        profiler_select(profiler, names, all, error) &&
         profiler_collect(profiler, 2 * batch->count, count_batch, &collection, values, error);
     batch->workspace->counting = false;
     const double *row = values;
@@ -115,8 +132,8 @@ bool counters_collect(Profiler *profiler, Batch *batch, Error *error) {
         for (size_t name = 0; counted->ranges && name < all; name++) {
             // The user's metrics may be rates or ratios, so they stay as CUPTI gave them.
             const double dry = counted->ranges == 2 ? row[all + name] : 0;
-            batch->metrics[i][places[name]] =
-                name < own ? (row[name] - dry) / counted->units : row[name];
+            batch->metrics[i][list.places[name]] =
+                name < list.own ? (row[name] - dry) / counted->units : row[name];
         }
         row += (size_t)counted->ranges * all;
     }

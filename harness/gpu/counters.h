@@ -17,6 +17,8 @@ typedef struct {
     Workspace *workspace;
     // Told before each point runs, and with NULL once no point is running.
     void (*announce)(const Point *point);
+    // Told of each of the benchmark's counters that the chip lacks.
+    void (*report_missing)(const char *name);
 
     bool point_failed;                       // a point, and not the profiler, ended the batch
     double metrics[MAX_BATCH][MAX_COUNTERS]; // placed as in Result.metrics
@@ -24,6 +26,14 @@ typedef struct {
 
 // Opens the profiler and tries it: only a real collection shows that the driver allows it.
 bool counters_open(int device, Profiler **profiler, Error *error);
-// The benchmark's CUPTI metrics, and the place of each in Result.metrics.
-size_t counter_names(const Benchmark *benchmark, const char **names, int *places);
+
+typedef struct {
+    const char *names[MAX_COUNTERS]; // the benchmark's own, then the user's
+    int places[MAX_COUNTERS];        // of each in Result.metrics
+    size_t own, all;
+} CounterList;
+
+// Selects the batch's counters, less those of the benchmark's own that the chip lacks. The list
+// must outlive the selection's use.
+bool counters_select(Profiler *profiler, const Batch *batch, CounterList *list, Error *error);
 bool counters_collect(Profiler *profiler, Batch *batch, Error *error);

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <stddef.h>
+#include <stdio.h>
 
 // Not every toolkit has nvml.h, so the few calls are declared here. They return 0 for success.
 typedef struct {
@@ -13,11 +14,13 @@ typedef struct {
 static struct {
     int (*initialize)(void);
     int (*find_device)(const char *pci_bus_id, void **device);
+    int (*find_by_uuid)(const char *uuid, void **device);
     int (*read_driver)(char *release, unsigned size);
     int (*read_reasons)(void *device, unsigned long long *reasons);
     int (*list_processes)(void *device, unsigned *count, Process *processes);
     int (*read_mig)(void *device, unsigned *current, unsigned *pending);
     void *device;
+    void *instance; // whose processes share our SMs: the device, or its MIG instance
     char driver[80];
 } nvml;
 
@@ -27,12 +30,24 @@ static bool read_reasons(unsigned long long *reasons) {
     return nvml.device && nvml.read_reasons && nvml.read_reasons(nvml.device, reasons) == 0;
 }
 
-bool monitor_open(const char *pci_bus_id, Error *error) {
+// The whole device would list the processes of every MIG instance, which have SMs of their own.
+static void *find_instance(const char *uuid) {
+    char name[64];
+    void *instance = NULL;
+    if (monitor_mig() <= 0)
+        return nvml.device;
+    // CUDA gives the instance's UUID, which NVML spells with another prefix.
+    snprintf(name, sizeof name, "MIG%s", uuid + sizeof "GPU" - 1);
+    return nvml.find_by_uuid && nvml.find_by_uuid(name, &instance) == 0 ? instance : NULL;
+}
+
+bool monitor_open(const char *pci_bus_id, const char *uuid, Error *error) {
     void *library = dlopen("libnvidia-ml.so.1", RTLD_NOW);
     if (!library)
         return FAIL(error, "libnvidia-ml.so.1 was not found; it comes with the driver");
     LOAD(initialize, "nvmlInit_v2");
     LOAD(find_device, "nvmlDeviceGetHandleByPciBusId_v2");
+    LOAD(find_by_uuid, "nvmlDeviceGetHandleByUUID");
     LOAD(read_driver, "nvmlSystemGetDriverVersion");
     LOAD(list_processes, "nvmlDeviceGetComputeRunningProcesses_v3");
     LOAD(read_mig, "nvmlDeviceGetMigMode");
@@ -47,6 +62,7 @@ bool monitor_open(const char *pci_bus_id, Error *error) {
         nvml.device = NULL;
         return FAIL(error, "NVML knows no GPU at %s", pci_bus_id);
     }
+    nvml.instance = find_instance(uuid);
     unsigned long long reasons = 0;
     return read_reasons(&reasons) || FAIL(error, "NVML does not report throttling for this GPU");
 }
@@ -65,8 +81,8 @@ bool monitor_throttled(void) {
 int monitor_other_processes(void) {
     Process processes[128];
     unsigned count = COUNT_OF(processes);
-    if (!nvml.device || !nvml.list_processes ||
-        nvml.list_processes(nvml.device, &count, processes) != 0)
+    if (!nvml.instance || !nvml.list_processes ||
+        nvml.list_processes(nvml.instance, &count, processes) != 0)
         return -1;
     // Process ids differ inside a container, so count instead. One of them is this process.
     return (int)count - 1;

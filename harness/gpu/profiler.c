@@ -17,6 +17,7 @@
     X(ProfilerInitialize)                                                                          \
     X(DeviceGetChipName)                                                                           \
     X(ProfilerGetCounterAvailability)                                                              \
+    X(ProfilerHostGetSupportedChips)                                                               \
     X(ProfilerHostInitialize)                                                                      \
     X(ProfilerHostDeinitialize)                                                                    \
     X(ProfilerHostConfigAddMetrics)                                                                \
@@ -128,6 +129,15 @@ static bool attach(Profiler *profiler, int device, Error *error) {
     return CALL(ProfilerGetCounterAvailability, &available);
 }
 
+bool profiler_list_chips(const char *const **chips, size_t *count, Error *error) {
+    PARAMETERS(Profiler_Host_GetSupportedChips, list, .pPriv = NULL);
+    if (!load_cupti(error) || !CALL(ProfilerHostGetSupportedChips, &list))
+        return false;
+    *chips = list.ppChipNames;
+    *count = list.numChips;
+    return true;
+}
+
 bool profiler_open_chip(const char *chip, Profiler **profiler, Error *error) {
     if (!load_cupti(error))
         return false;
@@ -178,10 +188,14 @@ static bool try_metrics(Profiler *profiler, const char **names, size_t count, bo
     return true;
 }
 
+bool profiler_knows(Profiler *profiler, const char *name, bool *known, Error *error) {
+    return try_metrics(profiler, &name, 1, known, error);
+}
+
 static bool name_the_unknown(Profiler *profiler, const char **names, size_t count, Error *error) {
     for (size_t i = 0; i < count; i++) {
         bool known = false;
-        if (!try_metrics(profiler, &names[i], 1, &known, error))
+        if (!profiler_knows(profiler, names[i], &known, error))
             return false;
         if (!known)
             return FAIL(error,

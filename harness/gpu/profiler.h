@@ -13,6 +13,10 @@ bool profiler_open(int device, Profiler **profiler, Error *error);
 bool profiler_open_chip(const char *chip, Profiler **profiler, Error *error);
 void profiler_close(Profiler *profiler);
 
+// The names of the chips that this CUPTI knows. They belong to it.
+bool profiler_list_chips(const char *const **chips, size_t *count, Error *error);
+// Whether the chip has the metric. It undoes the selection.
+bool profiler_knows(Profiler *profiler, const char *name, bool *known, Error *error);
 // Chooses what the next batches count. The names must outlive them.
 bool profiler_select(Profiler *profiler, const char **names, size_t count, Error *error);
 

@@ -20,6 +20,14 @@ bool profiler_open_chip(const char *chip, Profiler **profiler, Error *error) {
 void profiler_close(Profiler *profiler) {
 }
 
+bool profiler_list_chips(const char *const **chips, size_t *count, Error *error) {
+    return absent(error);
+}
+
+bool profiler_knows(Profiler *profiler, const char *name, bool *known, Error *error) {
+    return absent(error);
+}
+
 bool profiler_select(Profiler *profiler, const char **names, size_t count, Error *error) {
     return absent(error);
 }

@@ -57,7 +57,7 @@ static void start(void) {
     if (!device_open(worker.assignment->device, &environment->device, &error))
         send_last(MESSAGE_REFUSED, EXIT_NO_GPU, &error);
     place_near_gpu(pci_bus_id, environment->placement, sizeof environment->placement);
-    (void)monitor_open(pci_bus_id, &environment->monitor_problem);
+    (void)monitor_open(pci_bus_id, environment->device.uuid, &environment->monitor_problem);
     snprintf(environment->driver, sizeof environment->driver, "%s", monitor_driver());
     environment->other_processes = monitor_other_processes();
     environment->mig = monitor_mig();
@@ -72,6 +72,12 @@ static void announce(const Point *point) {
                         .point = (size_t)(point - worker.assignment->points)});
     else
         send(&(Message){.kind = MESSAGE_PROFILING});
+}
+
+static void report_missing(const char *name) {
+    Message message = {.kind = MESSAGE_COUNTER_MISSING};
+    error_set(&message.error, "%s", name);
+    send(&message);
 }
 
 static size_t batch_length(size_t first) {
@@ -96,7 +102,8 @@ static void count_batch(size_t first, size_t count) {
                            .device = &worker.environment.device.limits,
                            .seed = assignment->seed,
                            .workspace = &worker.workspace,
-                           .announce = announce};
+                           .announce = announce,
+                           .report_missing = report_missing};
     announce(NULL);
     if (counters_collect(worker.profiler, &worker.batch, &error))
         send(&(Message){.kind = MESSAGE_TIMING});

@@ -16,21 +16,36 @@ extern const char *const verdict_names[];
 
 typedef struct {
     size_t run, sheet;
+    size_t row; // in the run's sheet, or in the baseline's if only that has the point
     const char *point;
-    const char *metric; // empty where the point was not measured on both sides
-    bool leads;         // the benchmark's main metric
+    const Metric *metric; // NULL where the point was not measured on both sides
+    bool leads;           // the benchmark's main metric
     double baseline, value;
     double gain;                // of the metric as stored; above 1 is faster
     double absolute, per_clock; // the gain for the whole GPU in seconds, and for each SM and clock
     double noise;               // the share that a gain must pass to count
+    unsigned baseline_flags, flags;
     Verdict verdict;
 } Change;
 
 typedef struct {
     Change *changes; // run by run, and benchmark by benchmark
     size_t count;
-    Text warnings; // a line each
+    size_t *rows_held; // by each run, before any were left out by a selection
+    Table rules;       // where the runs' bank rules differ
 } Comparison;
 
-Comparison compare_runs(const Runs *runs);
+// Takes what needs the whole runs, so it comes before runs_select.
+Comparison comparison_begin(const Runs *runs);
+void comparison_judge(Comparison *comparison, const Runs *runs);
 void comparison_free(Comparison *comparison);
+
+// A change of no more than this share is never more than noise.
+#define LEAST_NOISE 0.03
+
+static inline bool is_judged(const Metric *metric) {
+    return metric->basis && metric->better != BETTER_NEITHER;
+}
+
+// The sheet that `change->row` is in.
+const Sheet *change_sheet(const Runs *runs, const Change *change);

@@ -1,10 +1,25 @@
-// A comparison as tables.
+// The tables of a comparison.
 #pragma once
 
 #include "harness/report/comparison.h"
-#include "harness/report/render.h"
 
-// For people: the runs, a summary for each benchmark, the largest changes and the lone points, at
-// most `limit` of each. CSV and JSON get one table with every change instead.
-void render_comparison(Text *out, const Runs *runs, const Comparison *comparison, Format format,
-                       size_t limit);
+// One run's changes in one benchmark.
+typedef struct {
+    const Change *first;
+    size_t verdicts[VERDICTS];
+    double absolute, per_clock; // geometric means of the main metric's gains
+    unsigned baseline_flags, flags;
+} Digest;
+
+// A way to show each part: with column names, or short and titled for a paper.
+typedef struct {
+    Table (*digests)(const Runs *runs, const Digest *digests, size_t count);
+    Table (*figures)(const Runs *runs, const Change *changes, size_t count);
+    Table (*points)(const Runs *runs, const Change *changes, size_t count);
+    Table (*runs)(const Runs *runs);
+} ComparisonTables;
+
+extern const ComparisonTables plain_tables, paper_tables;
+
+// The cell is empty if the value is not finite.
+void table_add_fixed(Table *table, double value, int decimals);

@@ -2,6 +2,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/report/render.h"
+#include "harness/report/rules.h"
 #include "harness/results/query.h"
 
 #include <stdlib.h>
@@ -100,5 +101,6 @@ size_t summarize_run(Text *out, const Run *run) {
             text_add(out, "  %s\n", line);
         text_free(&lines);
     }
+    add_learned_rule_note(out, run);
     return failures;
 }

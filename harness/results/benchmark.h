@@ -87,8 +87,7 @@ typedef struct {
 // A figure that moves from one process to the next by more than its interval shows.
 typedef struct {
     const char *metric, *where;
-    double share;     // `compare` takes a change of up to this share for noise
-    int last_version; // of the benchmark, if a later one mended it
+    double share; // `compare` takes a change of up to this share for noise
 } Spread;
 
 // The size at which a shrunk point was really measured.

@@ -1,7 +1,12 @@
 #include "harness/results/format.h"
 
+#include "harness/base/memory.h"
+#include "harness/results/shrunk.h"
+
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 static void add_axis_columns(Table *table, const Benchmark *benchmark) {
@@ -45,15 +50,28 @@ Table result_columns(const Benchmark *benchmark, const char *const *user_metrics
     return table;
 }
 
+static void add_point_and_status(Table *table, const Point *point, const Result *result) {
+    Point measured = *point;
+    Text reason = {0};
+    if (result->shrunk.value > 0) {
+        measured.value[result->shrunk.axis] = (int64_t)result->shrunk.value;
+        add_shrunk_reason(&reason, point, result->shrunk.axis);
+    }
+    if (*result->reason.text)
+        text_add_item(&reason, "; ", result->reason.text);
+    add_axis_cells(table, &measured);
+    table_add(table, "%s", status_names[result->status]);
+    table_add(table, "%s", text_string(&reason));
+    text_free(&reason);
+}
+
 void add_result_row(Table *table, const Point *point, const DeviceLimits *device,
                     const Result *result) {
     const Timing *timing = &result->timing;
     table_add(table, "%s", point->benchmark->name);
     table_add(table, "%s", device->name);
     table_add(table, "sm_%d", device->arch);
-    add_axis_cells(table, point);
-    table_add(table, "%s", status_names[result->status]);
-    table_add(table, "%s", result->reason.text);
+    add_point_and_status(table, point, result);
     table_add_number(table, timing->samples ? (double)timing->samples : NAN);
     table_add_number(table, timing->microseconds.median);
     table_add_number(table, timing->microseconds.low);
@@ -99,24 +117,23 @@ void add_sample_rows(Table *table, const Point *point, const Timing *timing) {
     }
 }
 
-static void start_key_part(Text *key, const Axis *axis) {
-    text_add(key, "%s%s=", key->length ? " " : "", axis->name);
+void add_key_part(Text *key, const Axis *axis, const char *value) {
+    text_add(key, "%s%s=%s", key->length ? " " : "", axis->name, value);
 }
 
 void point_key(Text *key, const Point *point) {
     text_clear(key);
     for (int axis = 0; axis < axis_count(point->benchmark); axis++) {
-        start_key_part(key, &point->benchmark->axes[axis]);
+        add_key_part(key, &point->benchmark->axes[axis], "");
         point_add_value(key, point, axis);
     }
 }
 
 void row_key(Text *key, const Benchmark *benchmark, const Table *table, size_t row) {
     text_clear(key);
-    for (const Axis *axis = benchmark->axes; axis->name; axis++) {
-        start_key_part(key, axis);
-        text_add(key, "%s", table_text(table, row, axis->name));
-    }
+    for (const Axis *axis = benchmark->axes; axis->name; axis++)
+        add_key_part(key, axis, table_text(table, row, axis->name));
+    add_shrunk_to_key(key, benchmark, table, row);
 }
 
 static size_t info_row(const Table *info, const char *key) {
@@ -143,4 +160,18 @@ void info_set(Table *info, const char *key, const char *format, ...) {
             table_add(info, "%s", column == table_column(info, "key") ? key : "");
     table_set(info, row, table_column(info, "value"), text_string(&value));
     text_free(&value);
+}
+
+bool info_add(Table *info, const char *key, const char *value) {
+    const char *held = info_value(info, key);
+    char *list = format_string(INFO_SEPARATOR "%s" INFO_SEPARATOR, held);
+    char *item = format_string(INFO_SEPARATOR "%s" INFO_SEPARATOR, value);
+    const bool is_further = *held && *value && !strstr(list, item);
+    if (is_further)
+        info_set(info, key, "%s" INFO_SEPARATOR "%s", held, value);
+    else if (!*held)
+        info_set(info, key, "%s", value);
+    free(list);
+    free(item);
+    return is_further;
 }

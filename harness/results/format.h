@@ -23,7 +23,11 @@ void add_sample_rows(Table *table, const Point *point, const Timing *timing);
 // "op=load width=4 stride=1", the same for a point and for its row: what rows are joined on.
 void point_key(Text *key, const Point *point);
 void row_key(Text *key, const Benchmark *benchmark, const Table *table, size_t row);
+void add_key_part(Text *key, const Axis *axis, const char *value);
 
 // run.csv: a value is empty if the key is missing.
 const char *info_value(const Table *info, const char *key);
 void info_set(Table *info, const char *key, const char *format, ...) PRINTF_LIKE(3);
+// Where the parts of a run differ, a key lists each one's value. True if this adds to such a list.
+#define INFO_SEPARATOR "; "
+bool info_add(Table *info, const char *key, const char *value);

@@ -5,6 +5,7 @@
 #include "harness/results/columns.h"
 #include "harness/results/csv.h"
 #include "harness/results/shards.h"
+#include "harness/results/shrunk.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -205,6 +206,9 @@ bool runs_read(Catalog built_in, const char *const *folders, size_t count, Runs 
         free(files.items[i].path);
     }
     free(files.items);
+    for (size_t i = 0; ok && i < runs->count; i++)
+        for (size_t sheet = 0; sheet < runs->runs[i].sheet_count; sheet++)
+            place_shrunk_rows(&runs->runs[i].sheets[sheet]);
     if (ok)
         name_runs(runs);
     else

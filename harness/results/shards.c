@@ -38,6 +38,9 @@ static void merge_info(Table *whole, const Table *shard) {
     for (size_t row = 0; row < table_rows(shard); row++)
         if (!*info_value(whole, table_text(shard, row, "key")))
             info_set(whole, table_text(shard, row, "key"), "%s", table_text(shard, row, "value"));
+    (void)info_add(whole, "uuid", info_value(shard, "uuid"));
+    if (strcasecmp(info_value(shard, "gate_held"), "no") == 0)
+        info_set(whole, "gate_held", "no");
     info_set(whole, "shard", "%s, %s", info_value(whole, "shard"), info_value(shard, "shard"));
     info_set(whole, "points", "%.0f",
              strtod(info_value(whole, "points"), NULL) + strtod(info_value(shard, "points"), NULL));

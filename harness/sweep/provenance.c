@@ -65,6 +65,36 @@ void describe_environment(Table *info, const Environment *environment, CounterMo
     info_set(info, "watchdog", "%s", answer(device->watchdog));
 }
 
+void describe_further_environment(Table *info, const Environment *environment,
+                                  CounterMode counters) {
+    static const struct {
+        const char *key, *change; // a change without words is only recorded
+    } facts[] = {
+        {.key = "uuid", .change = "on another card"},
+        {.key = "driver", .change = "with another driver"},
+        {.key = "counters", .change = "with other counter settings"},
+        {.key = "pci"},
+        {.key = "driver_api"},
+        {.key = "cpu_binding"},
+        {.key = "counters_reason"},
+        {.key = "throttle_watch"},
+        {.key = "throttle_watch_reason"},
+        {.key = "other_processes"},
+        {.key = "mig"},
+        {.key = "mps"},
+        {.key = "watchdog"},
+    };
+    Table now = table_create("key,value");
+    describe_environment(&now, environment, counters);
+    for (size_t i = 0; i < COUNT_OF(facts); i++) {
+        const char *key = facts[i].key;
+        if (info_add(info, key, info_value(&now, key)) && facts[i].change)
+            say("resuming %s; run.csv keeps both, as %s '%s'", facts[i].change, key,
+                info_value(info, key));
+    }
+    table_free(&now);
+}
+
 void warn_of_environment(const Environment *environment) {
     if (*environment->monitor_problem.text)
         say("throttling cannot be seen: %s", environment->monitor_problem.text);

@@ -11,5 +11,8 @@ void describe_build(Table *info);
 // What a report's methods paragraph says of the sampling.
 void describe_method(Table *info);
 void describe_environment(Table *info, const Environment *environment, CounterMode counters);
+// For a resumed run: where the machine or the settings have changed, keeps both and says so.
+void describe_further_environment(Table *info, const Environment *environment,
+                                  CounterMode counters);
 // Says what could disturb the figures.
 void warn_of_environment(const Environment *environment);

@@ -111,8 +111,10 @@ static ExitStatus on_ready(void *context, const Environment *environment, Error 
     warn_of_environment(environment);
     if (*environment->counter_problem.text)
         say_no_counters(&environment->counter_problem);
-    if (assignment->count || !recording->resumed)
+    if (!recording->resumed)
         describe_environment(&recording->info, environment, assignment->counters);
+    else if (assignment->count)
+        describe_further_environment(&recording->info, environment, assignment->counters);
     charge_time(recording, NULL);
     progress_start(&recording->progress, assignment->points, assignment->count);
     // The columns go first, so that a folder with a run.csv can always be read.
@@ -131,6 +133,15 @@ static ExitStatus on_counters_lost(void *context, const Error *why, Error *error
     info_set(&recording->info, "counters", "partly");
     info_set(&recording->info, "counters_reason", "%s", why->text);
     return save_info(recording, error);
+}
+
+static void on_counter_missing(void *context, const char *name) {
+    Recording *recording = context;
+    if (strstr(info_value(&recording->info, "counters_missing"), name))
+        return;
+    (void)info_add(&recording->info, "counters_missing", name);
+    progress_clear(&recording->progress);
+    say("this chip has no counter %s, so its cells stay empty", name);
 }
 
 static void note_ungated(Recording *recording, const Error *why) {
@@ -165,7 +176,11 @@ static ExitStatus on_result(void *context, const Point *point, const Result *res
 static ExitStatus measure(Recording *recording, Error *error) {
     const RunSettings *settings = recording->settings;
     Assignment *assignment = &recording->assignment;
-    const Listener listener = {recording, on_ready, on_counters_lost, on_result};
+    const Listener listener = {.context = recording,
+                               .ready = on_ready,
+                               .counters_lost = on_counters_lost,
+                               .counter_missing = on_counter_missing,
+                               .result = on_result};
     ExitStatus status =
         supervise(assignment, settings->point_timeout, settings->stop_at, &listener, error);
     progress_clear(&recording->progress);

@@ -2,6 +2,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/results/reader.h"
+#include "harness/results/shrunk.h"
 
 #include <string.h>
 
@@ -33,15 +34,23 @@ static bool adopt_info(const char *folder, Table *info, Error *error) {
 static bool find_remaining(const Writer *writer, const Sweep *sweep, const Run *run,
                            Point **remaining, size_t *count, Error *error) {
     Text key = {0};
+    Index done = {0};
+    for (const Sheet *sheet = run->sheets; sheet < run->sheets + run->sheet_count; sheet++)
+        for (size_t row = 0; row < table_rows(&sheet->rows); row++) {
+            row_asked_key(&key, sheet, row);
+            text_add(&key, " of %s", sheet->benchmark->name);
+            index_add(&done, text_string(&key));
+        }
     *count = 0;
     for (size_t i = 0; i < sweep->count; i++) {
         const Point *point = &sweep->points[i];
-        const Sheet *sheet = run_sheet(run, point->benchmark->name);
         point_key(&key, point);
-        if (!index_find(&sheet->keys, text_string(&key), NULL))
+        text_add(&key, " of %s", point->benchmark->name);
+        if (!index_find(&done, text_string(&key), NULL))
             APPEND(*remaining, *count, *point);
     }
     text_free(&key);
+    index_free(&done);
     return *count == 0 || writer_repair_samples(writer, *remaining, error);
 }
 

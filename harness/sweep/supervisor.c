@@ -86,6 +86,9 @@ static ExitStatus on_message(Supervisor *supervisor, Message *message, Error *er
         break;
     case MESSAGE_COUNTERS_LOST:
         return lose_counters(supervisor, &message->error, error);
+    case MESSAGE_COUNTER_MISSING:
+        supervisor->listener->counter_missing(supervisor->listener->context, message->error.text);
+        break;
     case MESSAGE_TIMING:
         supervisor->stage = TIMING;
         break;

@@ -8,6 +8,7 @@ typedef struct {
     void *context;
     ExitStatus (*ready)(void *context, const Environment *environment, Error *error); // once
     ExitStatus (*counters_lost)(void *context, const Error *why, Error *error);
+    void (*counter_missing)(void *context, const char *name);
     ExitStatus (*result)(void *context, const Point *point, const Result *result, Error *error);
 } Listener;
 

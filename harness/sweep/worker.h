@@ -26,13 +26,14 @@ typedef struct {
 } Environment;
 
 typedef enum {
-    MESSAGE_REFUSED,       // status and error; the worker ends
-    MESSAGE_READY,         // environment
-    MESSAGE_PROFILING,     // the profiler is at work, and no point is
-    MESSAGE_COUNTING,      // point runs under the profiler
-    MESSAGE_COUNTERS_LOST, // error; the worker ends
-    MESSAGE_TIMING,        // the profiler is done for now
-    MESSAGE_RESULT,        // result, of the next point; with `last`, the worker ends
+    MESSAGE_REFUSED,         // status and error; the worker ends
+    MESSAGE_READY,           // environment
+    MESSAGE_PROFILING,       // the profiler is at work, and no point is
+    MESSAGE_COUNTING,        // point runs under the profiler
+    MESSAGE_COUNTERS_LOST,   // error; the worker ends
+    MESSAGE_COUNTER_MISSING, // error holds the name of a counter that this chip lacks
+    MESSAGE_TIMING,          // the profiler is done for now
+    MESSAGE_RESULT,          // result, of the next point; with `last`, the worker ends
 } MessageKind;
 
 typedef struct {

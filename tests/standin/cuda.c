@@ -54,6 +54,7 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device) {
                                     .reservedSharedMemPerBlock = 1024,
                                     .l2CacheSize = 1 << 20,
                                     .pciBusID = device};
+    prop->uuid.bytes[15] = (char)device;
     snprintf(prop->name, sizeof prop->name, "%s", name ? name : "Stand-in");
     return cudaSuccess;
 }

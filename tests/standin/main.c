@@ -21,7 +21,8 @@ enum {
     CRASH,
     HANG,
     PROFILER_CRASH,
-    UNLOADABLE
+    UNLOADABLE,
+    SHRINKS
 };
 enum { RATE, COUNTED };
 
@@ -45,6 +46,8 @@ static bool set_up(Trial *trial) {
     State *state = trial->state;
     if (trial->point->value[FATE] == UNLOADABLE)
         return TRIAL_FAIL(trial, STATUS_ERROR, "it does not compile");
+    if (trial->point->value[FATE] == SHRINKS && trial->point->value[NUMBER] > 4)
+        trial_shrunk(trial, NUMBER, 4);
     trial->counted_units = 2;
     trial->has_dry_launch = true;
     state->out = trial_output(trial, trial->point->value[FATE] == HUGE_BUFFER ? 64 * GIB : 4);
@@ -85,11 +88,12 @@ static const Axis axes[] = {
     [NUMBER] = {.name = "number", .kind = AXIS_NUMBER, .max = MIB, .quick = "1"},
     [FATE] = {.name = "fate",
               .kind = AXIS_CHOICE,
-              .choices = CHOICES([FINE] = "fine", [SLOW] = "slow", [NOISY] = "noisy",
-                                 [SKIP] = "skip", [HUGE_BUFFER] = "huge", [WRONG] = "wrong",
-                                 [IDLE] = "idle", [LATER_WRONG] = "later_wrong", [FAULT] = "fault",
-                                 [CRASH] = "crash", [HANG] = "hang",
-                                 [PROFILER_CRASH] = "profiler_crash", [UNLOADABLE] = "unloadable"),
+              .choices =
+                  CHOICES([FINE] = "fine", [SLOW] = "slow", [NOISY] = "noisy", [SKIP] = "skip",
+                          [HUGE_BUFFER] = "huge", [WRONG] = "wrong", [IDLE] = "idle",
+                          [LATER_WRONG] = "later_wrong", [FAULT] = "fault", [CRASH] = "crash",
+                          [HANG] = "hang", [PROFILER_CRASH] = "profiler_crash",
+                          [UNLOADABLE] = "unloadable", [SHRINKS] = "shrinks"),
               .quick = "fine"},
     {0},
 };

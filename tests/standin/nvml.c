@@ -1,6 +1,7 @@
 // Loaded in place of libnvidia-ml.so.1.
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 
@@ -18,6 +19,13 @@ int nvmlDeviceGetHandleByPciBusId_v2(char *pci_bus_id, void **device) {
     return 0;
 }
 
+static char instance;
+
+int nvmlDeviceGetHandleByUUID(const char *uuid, void **device) {
+    *device = &instance;
+    return strncmp(uuid, "MIG-", 4) != 0;
+}
+
 int nvmlSystemGetDriverVersion(char *release, unsigned size) {
     return snprintf(release, size, "1.2.3") < 0;
 }
@@ -29,6 +37,7 @@ int nvmlDeviceGetCurrentClocksThrottleReasons(void *device, unsigned long long *
 
 int nvmlDeviceGetComputeRunningProcesses_v3(void *device, unsigned *count, void *processes) {
     *count = setting("STANDIN_PROCESSES", 1);
+    *count += device == &instance ? 0 : setting("STANDIN_OTHER_INSTANCES", 0);
     return !device || !processes;
 }
 

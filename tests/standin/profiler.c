@@ -26,9 +26,21 @@ void profiler_close(Profiler *profiler) {
     (void)profiler;
 }
 
+bool profiler_knows(Profiler *profiler, const char *name, bool *known, Error *error) {
+    (void)profiler;
+    (void)error;
+    *known = strcmp(name, "unknown.sum") != 0 && !standin_is("STANDIN_LACKS", name);
+    return true;
+}
+
 bool profiler_select(Profiler *profiler, const char **names, size_t count, Error *error) {
     profiler->names = count;
-    return strcmp(names[count - 1], "unknown.sum") != 0 || FAIL(error, "no metric 'unknown.sum'");
+    for (size_t i = 0; i < count; i++) {
+        bool known = false;
+        if (!profiler_knows(profiler, names[i], &known, error) || !known)
+            return FAIL(error, "no metric '%s'", names[i]);
+    }
+    return true;
 }
 
 bool profiler_collect(Profiler *profiler, size_t max_ranges, ProfilerPass pass, void *context,

@@ -6,6 +6,8 @@
 //   STANDIN_DISPLAY_AND_MPS, STANDIN_MIG   if set, it has these
 //   STANDIN_TRACE     if set, the benchmark says when it is prepared
 //   STANDIN_QUEUE_US  the host's time to queue a sample, which a gate must outlast
+//   STANDIN_OTHER_INSTANCES  the processes on the GPU's other MIG instances
+//   STANDIN_LACKS     a counter that the chip does not have
 #pragma once
 
 #include <cuda_runtime_api.h>

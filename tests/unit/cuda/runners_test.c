@@ -5,7 +5,7 @@
 #include "harness/gpu/device.h"
 #include "harness/results/reader.h"
 #include "harness/sweep/sweep.h"
-#include "tests/unit/cuda/small_card.h"
+#include "tests/unit/cuda/named_cards.h"
 
 static int recorded(const Run *run, const char *key) {
     return (int)strtol(info_value(&run->info, key), NULL, 10);
@@ -63,19 +63,77 @@ TEST(the_full_preset_plans_as_it_ran_on_the_recorded_gpus) {
     assert_plans_match(PROJECT_FOLDER "/results/h200");
 }
 
+// Whatever is skipped must say why, and the benchmarks that need no newer feature must all run.
+static void assert_sweep_plans(const Sweep *sweep, const DeviceLimits *device) {
+    size_t planned = 0;
+    for (const Point *point = sweep->points; point < sweep->points + sweep->count; point++) {
+        const bool runs = plans(point, device);
+        planned += runs;
+        if (!runs && find_word(STRINGS("storage", "transpose"), point->benchmark->name) >= 0)
+            fail_msg("sm_%d skips %s: %s", device->arch, point->benchmark->name, error.text);
+    }
+    // Before sm_80 there are no asynchronous copies, and before sm_75 no matrix operations.
+    assert_in_range(planned, device->arch < 80 ? sweep->count / 2 : sweep->count * 3 / 4,
+                    sweep->count);
+}
+
 TEST(every_preset_point_plans_or_says_why_not_on_every_architecture) {
     for (int preset = 0; preset < PRESETS; preset++) {
         Sweep sweep = {.catalog = built_in_benchmarks(), .preset = (Preset)preset};
         assert_works(sweep_add_preset(&sweep, &error));
         for (const Capacity *capacity = capacities; capacity->arch; capacity++) {
             const DeviceLimits device = small_card(capacity);
-            size_t planned = 0;
-            for (size_t i = 0; i < sweep.count; i++)
-                planned += plans(&sweep.points[i], &device);
-            assert_in_range(planned, sweep.count * 3 / 4, sweep.count);
+            assert_sweep_plans(&sweep, &device);
         }
         sweep_free(&sweep);
     }
+}
+
+static Sweep sweep_of(const char *const *words) {
+    Sweep sweep = {.catalog = built_in_benchmarks(), .seed = 1};
+    size_t count = 0;
+    while (words[count])
+        count++;
+    assert_works(sweep_add_words(&sweep, words, count, &error));
+    return sweep;
+}
+
+static void assert_plans_if(bool expected, const DeviceLimits *device, const char *const *words) {
+    Sweep sweep = sweep_of(words);
+    assert_int_equal(plans(sweep.points, device), expected);
+    sweep_free(&sweep);
+}
+
+TEST(the_full_preset_plans_on_cards_that_people_have) {
+    static const NamedCard cards[] = {GTX_1080, T4, A100, ORIN, RTX_4090, B200, RTX_5090};
+    Sweep sweep = {.catalog = built_in_benchmarks(), .preset = PRESET_FULL, .seed = 1};
+    assert_works(sweep_add_preset(&sweep, &error));
+    for (const NamedCard *card = cards; card < cards + COUNT_OF(cards); card++) {
+        const DeviceLimits device = named_card(*card);
+        assert_sweep_plans(&sweep, &device);
+        assert_plans_if(card->arch >= 70, &device, STRINGS("atomics", "type=half"));
+        assert_plans_if(card->arch >= 80, &device, STRINGS("staging", "method=cp_async"));
+        assert_plans_if(card->arch >= 90, &device, STRINGS("staging", "method=bulk"));
+        assert_plans_if(card->block_kib >= 64, &device, STRINGS("occupancy", "bytes=64Ki"));
+        assert_plans_if(card->block_kib >= 100, &device, STRINGS("occupancy", "bytes=100Ki"));
+        assert_plans_if(true, &device, STRINGS("histogram", "bins=1Mi", "strategy=auto"));
+    }
+    sweep_free(&sweep);
+}
+
+TEST(staging_empties_an_l2_that_would_hold_much_of_its_input) {
+    static Workspace workspace;
+    static const NamedCard cards[] = {A100, RTX_4090, B200, RTX_5090};
+    Sweep sweep = sweep_of(STRINGS("staging", "method=global", "reuse=1"));
+    for (const NamedCard *card = cards; card < cards + COUNT_OF(cards); card++) {
+        const DeviceLimits device = named_card(*card);
+        Trial trial;
+        Result result;
+        assert_true(trial_begin(&trial, sweep.points, &device, 1, &workspace, &result));
+        assert_int_equal(trial.cold_cache, card->l2_mib > 64);
+        trial_end(&trial);
+    }
+    sweep_free(&sweep);
 }
 
 // Here the kernels do nothing, so a check that passes could never fail.
@@ -110,6 +168,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_full_preset_plans_as_it_ran_on_the_recorded_gpus),
         cmocka_unit_test(every_preset_point_plans_or_says_why_not_on_every_architecture),
+        cmocka_unit_test(the_full_preset_plans_on_cards_that_people_have),
+        cmocka_unit_test(staging_empties_an_l2_that_would_hold_much_of_its_input),
         cmocka_unit_test(every_check_catches_a_kernel_that_does_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

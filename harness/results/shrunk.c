@@ -1,0 +1,138 @@
+#include "harness/results/shrunk.h"
+
+#include "harness/base/memory.h"
+#include "harness/base/number.h"
+#include "harness/results/query.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define SHRUNK_FROM "shrunk from "
+
+typedef struct {
+    const Axis *axis; // NULL if the row's reason names none
+    ShortText value;
+} Asked;
+
+void add_shrunk_reason(Text *reason, const Point *asked, int axis) {
+    text_add(reason, SHRUNK_FROM "%s=", asked->benchmark->axes[axis].name);
+    point_add_value(reason, asked, axis);
+}
+
+static Asked asked_for(const Benchmark *benchmark, const Table *rows, size_t row) {
+    const char *reason = table_text(rows, row, "reason");
+    Asked asked = {0};
+    if (strncasecmp(reason, SHRUNK_FROM, strlen(SHRUNK_FROM)) != 0)
+        return asked;
+    reason += strlen(SHRUNK_FROM);
+    for (const Axis *axis = benchmark->axes; axis->name; axis++) {
+        const size_t length = strlen(axis->name);
+        if (strncasecmp(reason, axis->name, length) != 0 || reason[length] != '=')
+            continue;
+        const char *value = reason + length + 1;
+        asked.axis = axis;
+        snprintf(asked.value.text, sizeof asked.value.text, "%.*s",
+                 (int)strspn(value, "0123456789"), value);
+    }
+    return asked;
+}
+
+void add_shrunk_to_key(Text *key, const Benchmark *benchmark, const Table *rows, size_t row) {
+    const Asked asked = asked_for(benchmark, rows, row);
+    if (asked.axis)
+        text_add(key, ", " SHRUNK_FROM "%s=%s", asked.axis->name, asked.value.text);
+}
+
+static void key_with(Text *key, const Sheet *sheet, size_t row, Asked asked) {
+    text_clear(key);
+    for (const Axis *axis = sheet->benchmark->axes; axis->name; axis++)
+        add_key_part(key, axis,
+                     axis == asked.axis ? asked.value.text : sheet_text(sheet, row, axis->name));
+}
+
+void row_asked_key(Text *key, const Sheet *sheet, size_t row) {
+    key_with(key, sheet, row, asked_for(sheet->benchmark, &sheet->rows, row));
+}
+
+static void set_cell(Sheet *sheet, size_t row, const char *column, const char *value) {
+    table_set(&sheet->rows, row, table_column(&sheet->rows, column), value);
+}
+
+static void recover_size(Sheet *sheet, size_t row) {
+    const Benchmark *benchmark = sheet->benchmark;
+    const Shrunk real = benchmark->shrunk_to ? benchmark->shrunk_to(sheet, row) : (Shrunk){0};
+    if (!(real.value >= 1))
+        return;
+    const char *axis = benchmark->axes[real.axis].name;
+    char *reason = format_string(SHRUNK_FROM "%s=%s", axis, sheet_text(sheet, row, axis));
+    char *value = format_string("%.0f", real.value);
+    set_cell(sheet, row, "reason", reason);
+    set_cell(sheet, row, axis, value);
+    free(reason);
+    free(value);
+}
+
+static void skip_row(Sheet *sheet, size_t row, Asked asked) {
+    Table *rows = &sheet->rows;
+    char *reason = asked.axis
+                       ? format_string("it was shrunk to %s=%s, which another row measures",
+                                       asked.axis->name, sheet_text(sheet, row, asked.axis->name))
+                       : copy_string("it was shrunk, to a size that the run does not give");
+    if (asked.axis)
+        set_cell(sheet, row, asked.axis->name, asked.value.text);
+    for (int column = table_column(rows, "status"); column < (int)rows->columns; column++)
+        table_set(rows, row, column, "");
+    set_cell(sheet, row, "status", status_names[STATUS_SKIPPED]);
+    set_cell(sheet, row, "reason", reason);
+    set_cell(sheet, row, "flags", flag_names[FLAG_SHRUNK]);
+    free(reason);
+}
+
+static bool is_shrunk(const Sheet *sheet, size_t row) {
+    return row_has_flag(sheet, row, FLAG_SHRUNK) && row_status(sheet, row) == STATUS_OK;
+}
+
+// Whether the row's point, at its real size, is not yet in `taken`. It is afterwards.
+static bool claim_size(Index *taken, const Sheet *sheet, size_t row) {
+    Text key = {0};
+    const size_t count = taken->count;
+    key_with(&key, sheet, row, (Asked){0});
+    const bool is_new = index_add(taken, text_string(&key)) == count;
+    text_free(&key);
+    return is_new;
+}
+
+void place_shrunk_rows(Sheet *sheet) {
+    const size_t rows = table_rows(&sheet->rows);
+    size_t first = 0;
+    while (first < rows && !is_shrunk(sheet, first))
+        first++;
+    if (first == rows)
+        return;
+    Index taken = {0};
+    Text key = {0};
+    for (size_t row = 0; row < rows; row++) {
+        row_asked_key(&key, sheet, row);
+        index_add(&taken, text_string(&key));
+    }
+    index_free(&sheet->keys);
+    sheet->keys = (Index){0};
+    for (size_t row = 0; row < rows; row++) {
+        if (is_shrunk(sheet, row)) {
+            if (!asked_for(sheet->benchmark, &sheet->rows, row).axis)
+                recover_size(sheet, row);
+            const Asked asked = asked_for(sheet->benchmark, &sheet->rows, row);
+            if (!asked.axis || !claim_size(&taken, sheet, row))
+                skip_row(sheet, row, asked);
+        }
+        row_key(&key, sheet->benchmark, &sheet->rows, row);
+        // Keys are numbered as the rows are, so a point that a file has twice needs its own.
+        if (index_find(&sheet->keys, text_string(&key), NULL))
+            text_add(&key, ", row %zu", row + 1);
+        index_add(&sheet->keys, text_string(&key));
+    }
+    text_free(&key);
+    index_free(&taken);
+}
