@@ -96,8 +96,8 @@ test_the_run_goes_on_without_counters() {
         [[ ! -e required ]]
     done
     contains refused/run.csv 'the stand-in refuses them'
-    STANDIN_COUNTERS=lost expect 0 "$program" run fates number=1..300 -o lost
-    equal "$(column lost/fates.csv counted | wc -w) $(column lost/fates.csv rate | wc -w) $(info lost counters)" '160 300 partly'
+    STANDIN_COUNTERS=lost expect 0 "$program" run fates number=1..900 -o lost
+    equal "$(column lost/fates.csv counted | wc -w) $(column lost/fates.csv rate | wc -w) $(info lost counters)" '834 900 partly'
 }
 
 test_a_crash_under_the_profiler_costs_only_counters() {

@@ -97,11 +97,11 @@ static bool check_untouched(Trial *trial) {
 static bool conclude(Trial *trial, const Timing *timing) {
     AllocJob *job = trial->state;
     double *values = trial->result->metrics;
-    Timing chain;
+    Estimate chain;
     Timing empty;
     int blocks = 0;
     job->clocks = trial_clocks(trial, 1);
-    if (!job->clocks || !trial_measure(trial, launch_chain, check_chain, &chain))
+    if (!job->clocks || !trial_measure_cycles(trial, launch_chain, check_chain, &chain))
         return false;
     trial->queue_microseconds = 8 * EMPTY_LAUNCHES;
     if (!trial_measure(trial, launch_empty, check_untouched, &empty) ||
@@ -109,7 +109,7 @@ static bool conclude(Trial *trial, const Timing *timing) {
         return false;
     trial_report(trial, BYTES_PER_CLOCK, requests_per_block(job) * WARP * 4 / timing->cycles.median,
                  timing->cycles);
-    trial_report(trial, LATENCY, chain.cycles.median / (CHAIN_ROUNDS * ALLOC_UNROLL), chain.cycles);
+    trial_report(trial, LATENCY, chain.median / (CHAIN_ROUNDS * ALLOC_UNROLL), chain);
     trial_report(trial, LAUNCH, empty.microseconds.median / EMPTY_LAUNCHES, empty.microseconds);
     values[BLOCKS_PER_SM] = blocks;
     values[ALLOCATED] = job->bytes;

@@ -117,11 +117,11 @@ static bool measure_latency(Trial *trial) {
     }
     job->clocks = trial_clocks(trial, job->blocks * job->probes);
     trial->averages_clocks = true;
-    Timing chain;
-    if (!job->clocks || !trial_measure(trial, launch, check, &chain))
+    Estimate chain;
+    if (!job->clocks || !trial_measure_cycles(trial, launch, check, &chain))
         return false;
-    trial_report(trial, LATENCY, chain.cycles.median / job->steps, chain.cycles);
-    return !global || report_near_and_far(trial, chain.cycles);
+    trial_report(trial, LATENCY, chain.median / job->steps, chain);
+    return !global || report_near_and_far(trial, chain);
 }
 
 static bool conclude(Trial *trial, const Timing *timing) {

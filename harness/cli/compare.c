@@ -4,6 +4,7 @@
 #include "harness/report/comparison_warnings.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { SELECT, FAIL_OVER, REQUIRE_ALL, ALL, FORMAT };
@@ -61,6 +62,8 @@ static ExitStatus compare_runs(const Arguments *arguments, Runs *runs, Gate *gat
         warn(&view, arguments->catalog);
         render_comparison(&out, &view);
         print_text(&out);
+        // The verdict on stderr must not land in the middle of a table.
+        (void)fflush(stdout);
         status = gate ? gate_status(gate, error) : EXIT_DONE;
     }
     comparison_free(&comparison);

@@ -1,10 +1,13 @@
 #include "harness/gpu/counters.h"
 
-#include "harness/base/memory.h"
+#include "harness/base/number.h"
 #include "harness/gpu/gate.h"
 
 #include <math.h>
-#include <stdlib.h>
+
+// A session also takes 1.4 MB of host memory and 1.4 ms for each range that it can hold at once, so
+// it collects a few points at a time.
+enum { CHUNK_POINTS = 24, CHUNK_RANGES = 2 * CHUNK_POINTS };
 
 // Where one point's counts are among the ranges.
 typedef struct {
@@ -15,8 +18,9 @@ typedef struct {
 typedef struct {
     Profiler *profiler;
     Batch *batch;
-    Counted counted[MAX_BATCH];
-} Collection;
+    size_t first, count; // of the batch's points
+    Counted counted[CHUNK_POINTS];
+} Chunk;
 
 static bool count_gate(void *profiler, Error *error) {
     return profiler_push(profiler, error) &&
@@ -24,13 +28,20 @@ static bool count_gate(void *profiler, Error *error) {
            profiler_pop(profiler, error);
 }
 
+// Keeps the error of what came before, if that failed.
+static bool end_session(Profiler *profiler, bool ok, Error *error) {
+    Error later;
+    return profiler_end(profiler, ok ? error : &later) && ok;
+}
+
 bool counters_open(int device, Profiler **profiler, Error *error) {
     static const char *instructions[] = {"smsp__inst_executed.sum"};
     double count = NAN;
     if (!profiler_open(device, profiler, error))
         return false;
-    if (profiler_select(*profiler, instructions, 1, error) &&
-        profiler_collect(*profiler, 1, count_gate, *profiler, &count, error) &&
+    if (profiler_select(*profiler, instructions, 1, error) && profiler_begin(*profiler, 1, error) &&
+        end_session(*profiler, profiler_collect(*profiler, count_gate, *profiler, &count, error),
+                    error) &&
         (count > 0 || FAIL(error, "CUPTI returns no values, as on a shared MIG instance; use a "
                                   "whole GPU or an instance of your own")))
         return true;
@@ -87,17 +98,17 @@ static bool count_launches(Profiler *profiler, Trial *trial, Counted *counted, E
     return true;
 }
 
-static bool count_batch(void *context, Error *error) {
-    Collection *collection = context;
-    Batch *batch = collection->batch;
-    for (size_t i = 0; i < batch->count; i++) {
+static bool run_chunk(void *context, Error *error) {
+    Chunk *chunk = context;
+    Batch *batch = chunk->batch;
+    for (size_t i = 0; i < chunk->count; i++) {
+        const Point *point = &batch->points[chunk->first + i];
         Trial trial;
         Result result;
-        batch->announce(&batch->points[i]);
+        batch->announce(point);
         const bool ok =
-            trial_begin(&trial, &batch->points[i], batch->device, batch->seed, batch->workspace,
-                        &result)
-                ? count_launches(collection->profiler, &trial, &collection->counted[i], error)
+            trial_begin(&trial, point, batch->device, batch->seed, batch->workspace, &result)
+                ? count_launches(chunk->profiler, &trial, &chunk->counted[i], error)
                 : result.status == STATUS_SKIPPED || result.status == STATUS_ERROR;
         trial_end(&trial);
         if (!ok) {
@@ -109,34 +120,45 @@ static bool count_batch(void *context, Error *error) {
     return true;
 }
 
+static bool count_chunk(Chunk *chunk, const CounterList *list, Error *error) {
+    double values[CHUNK_RANGES * MAX_COUNTERS];
+    if (!profiler_collect(chunk->profiler, run_chunk, chunk, values, error))
+        return false;
+    const double *row = values;
+    for (size_t i = 0; i < chunk->count; i++) {
+        const Counted *counted = &chunk->counted[i];
+        double *metrics = chunk->batch->metrics[chunk->first + i];
+        for (size_t name = 0; counted->ranges && name < list->all; name++) {
+            // The user's metrics may be rates or ratios, so they stay as CUPTI gave them.
+            const double dry = counted->ranges == 2 ? row[list->all + name] : 0;
+            metrics[list->places[name]] =
+                name < list->own ? (row[name] - dry) / counted->units : row[name];
+        }
+        row += (size_t)counted->ranges * list->all;
+    }
+    return true;
+}
+
 bool counters_collect(Profiler *profiler, Batch *batch, Error *error) {
     CounterList list;
     if (!counters_select(profiler, batch, &list, error))
         return false;
-    const size_t all = list.all;
     for (size_t i = 0; i < batch->count; i++)
         for (int place = 0; place < MAX_COUNTERS; place++)
             batch->metrics[i][place] = NAN;
-    if (all == 0)
+    if (list.all == 0)
         return true;
-
-    Collection collection = {.profiler = profiler, .batch = batch};
-    double *values = allocate(2 * batch->count * all, sizeof *values);
+    if (!profiler_begin(profiler, 2 * (size_t)min64(CHUNK_POINTS, (int64_t)batch->count), error))
+        return false;
+    bool ok = true;
     batch->workspace->counting = batch->user_metric_count == 0;
-    const bool ok =
-        profiler_collect(profiler, 2 * batch->count, count_batch, &collection, values, error);
-    batch->workspace->counting = false;
-    const double *row = values;
-    for (size_t i = 0; ok && i < batch->count; i++) {
-        const Counted *counted = &collection.counted[i];
-        for (size_t name = 0; counted->ranges && name < all; name++) {
-            // The user's metrics may be rates or ratios, so they stay as CUPTI gave them.
-            const double dry = counted->ranges == 2 ? row[all + name] : 0;
-            batch->metrics[i][list.places[name]] =
-                name < list.own ? (row[name] - dry) / counted->units : row[name];
-        }
-        row += (size_t)counted->ranges * all;
+    for (size_t first = 0; ok && first < batch->count; first += CHUNK_POINTS) {
+        Chunk chunk = {.profiler = profiler,
+                       .batch = batch,
+                       .first = first,
+                       .count = (size_t)min64(CHUNK_POINTS, (int64_t)(batch->count - first))};
+        ok = count_chunk(&chunk, &list, error);
     }
-    free(values);
-    return ok;
+    batch->workspace->counting = false;
+    return end_session(profiler, ok, error);
 }

@@ -4,8 +4,8 @@
 #include "harness/gpu/profiler.h"
 #include "harness/gpu/trial.h"
 
-// CUPTI holds about 1.4 MB of host memory for each range, and a batch costs 0.15 s to set up.
-enum { MAX_BATCH = 160, MAX_COUNTERS = MAX_METRICS + MAX_USER_METRICS };
+// A batch is one session of CUPTI, which costs 0.15 s to start.
+enum { MAX_BATCH = 1024, MAX_COUNTERS = MAX_METRICS + MAX_USER_METRICS };
 
 typedef struct {
     const Point *points; // all of one benchmark

@@ -53,11 +53,12 @@ typedef struct {
 struct Profiler {
     char chip[32];
     CUcontext context;
-    Image availability, config;
+    Image availability, config, data;
     CUpti_Profiler_Host_Object *host;
     CUpti_RangeProfiler_Object *session;
     const char **names;
     size_t name_count;
+    size_t max_ranges;
     size_t ranges; // pushed in this pass
 };
 
@@ -170,6 +171,7 @@ void profiler_close(Profiler *profiler) {
         say("%s", error.text);
     free(profiler->availability.bytes);
     free(profiler->config.bytes);
+    free(profiler->data.bytes);
     free(profiler);
 }
 
@@ -224,27 +226,36 @@ bool profiler_select(Profiler *profiler, const char **names, size_t count, Error
     return CALL(ProfilerHostGetConfigImage, &image);
 }
 
-static bool prepare_data(Profiler *profiler, size_t max_ranges, Image *data, Error *error) {
+// Asking for the size takes milliseconds, so it is done once for a session.
+static bool size_data(Profiler *profiler, Error *error) {
     PARAMETERS(RangeProfiler_GetCounterDataSize, size, .pRangeProfilerObject = profiler->session,
                .pMetricNames = profiler->names, .numMetrics = profiler->name_count,
-               .maxNumOfRanges = max_ranges, .maxNumRangeTreeNodes = (uint32_t)max_ranges);
+               .maxNumOfRanges = profiler->max_ranges,
+               .maxNumRangeTreeNodes = (uint32_t)profiler->max_ranges);
     if (!CALL(RangeProfilerGetCounterDataSize, &size))
         return false;
-    resize(data, size.counterDataSize);
+    resize(&profiler->data, size.counterDataSize);
+    return true;
+}
+
+static bool prepare_data(Profiler *profiler, Error *error) {
+    const Image *data = &profiler->data;
+    if (!data->size && !size_data(profiler, error))
+        return false;
     PARAMETERS(RangeProfiler_CounterDataImage_Initialize, initialize,
                .pRangeProfilerObject = profiler->session, .counterDataSize = data->size,
                .pCounterData = data->bytes);
     return CALL(RangeProfilerCounterDataImageInitialize, &initialize);
 }
 
-static bool run_passes(Profiler *profiler, size_t max_ranges, ProfilerPass pass, void *context,
-                       const Image *data, Error *error) {
+static bool run_passes(Profiler *profiler, ProfilerPass pass, void *context, Error *error) {
+    const Image *data = &profiler->data;
     PARAMETERS(RangeProfiler_SetConfig, config, .pRangeProfilerObject = profiler->session,
                .configSize = profiler->config.size, .pConfig = profiler->config.bytes,
                .counterDataImageSize = data->size, .pCounterDataImage = data->bytes,
                .range = CUPTI_UserRange, .replayMode = CUPTI_UserReplay,
-               .maxRangesPerPass = max_ranges, .numNestingLevels = 1, .minNestingLevel = 1,
-               .targetNestingLevel = 1);
+               .maxRangesPerPass = profiler->max_ranges, .numNestingLevels = 1,
+               .minNestingLevel = 1, .targetNestingLevel = 1);
     for (int passes = 0; passes < MAX_PASSES; passes++) {
         PARAMETERS(RangeProfiler_Start, start, .pRangeProfilerObject = profiler->session);
         PARAMETERS(RangeProfiler_Stop, stop, .pRangeProfilerObject = profiler->session);
@@ -265,7 +276,8 @@ static bool run_passes(Profiler *profiler, size_t max_ranges, ProfilerPass pass,
     return FAIL(error, "the metrics need over %d passes; name fewer", MAX_PASSES);
 }
 
-static bool evaluate(Profiler *profiler, const Image *data, double *values, Error *error) {
+static bool evaluate(Profiler *profiler, double *values, Error *error) {
+    const Image *data = &profiler->data;
     PARAMETERS(RangeProfiler_GetCounterDataInfo, info, .pCounterDataImage = data->bytes,
                .counterDataImageSize = data->size);
     if (!CALL(RangeProfilerGetCounterDataInfo, &info))
@@ -285,21 +297,25 @@ static bool evaluate(Profiler *profiler, const Image *data, double *values, Erro
     return true;
 }
 
-// A session lasts one batch, so none is open while anything is timed.
-bool profiler_collect(Profiler *profiler, size_t max_ranges, ProfilerPass pass, void *context,
-                      double *values, Error *error) {
+bool profiler_begin(Profiler *profiler, size_t max_ranges, Error *error) {
     PARAMETERS(RangeProfiler_Enable, enable, .ctx = profiler->context);
     if (!CALL(RangeProfilerEnable, &enable))
         return false;
     profiler->session = enable.pRangeProfilerObject;
-    Image data = {0};
-    const bool counted = prepare_data(profiler, max_ranges, &data, error) &&
-                         run_passes(profiler, max_ranges, pass, context, &data, error) &&
-                         evaluate(profiler, &data, values, error);
+    profiler->max_ranges = max_ranges;
+    profiler->data.size = 0;
+    return true;
+}
+
+bool profiler_end(Profiler *profiler, Error *error) {
     PARAMETERS(RangeProfiler_Disable, disable, .pRangeProfilerObject = profiler->session);
-    const CUptiResult disabled = cupti.RangeProfilerDisable(&disable);
-    free(data.bytes);
-    return counted && succeeded(disabled, "RangeProfilerDisable", error);
+    return CALL(RangeProfilerDisable, &disable);
+}
+
+bool profiler_collect(Profiler *profiler, ProfilerPass pass, void *context, double *values,
+                      Error *error) {
+    return prepare_data(profiler, error) && run_passes(profiler, pass, context, error) &&
+           evaluate(profiler, values, error);
 }
 
 bool profiler_push(Profiler *profiler, Error *error) {

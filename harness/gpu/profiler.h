@@ -23,8 +23,12 @@ bool profiler_select(Profiler *profiler, const char **names, size_t count, Error
 // Brackets each piece of work with profiler_push and profiler_pop, the same way in every call.
 typedef bool (*ProfilerPass)(void *context, Error *error);
 
+// A session holds the counters, so none may be open while anything is timed. It is slow to start,
+// the more so the more ranges one collection may have. End it if it began.
+bool profiler_begin(Profiler *profiler, size_t max_ranges, Error *error);
+bool profiler_end(Profiler *profiler, Error *error);
 // Calls `pass` as often as the selection needs. `values` gets a row for each range, in order.
-bool profiler_collect(Profiler *profiler, size_t max_ranges, ProfilerPass pass, void *context,
-                      double *values, Error *error);
+bool profiler_collect(Profiler *profiler, ProfilerPass pass, void *context, double *values,
+                      Error *error);
 bool profiler_push(Profiler *profiler, Error *error);
 bool profiler_pop(Profiler *profiler, Error *error);

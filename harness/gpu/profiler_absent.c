@@ -32,8 +32,16 @@ bool profiler_select(Profiler *profiler, const char **names, size_t count, Error
     return absent(error);
 }
 
-bool profiler_collect(Profiler *profiler, size_t max_ranges, ProfilerPass pass, void *context,
-                      double *values, Error *error) {
+bool profiler_begin(Profiler *profiler, size_t max_ranges, Error *error) {
+    return absent(error);
+}
+
+bool profiler_end(Profiler *profiler, Error *error) {
+    return absent(error);
+}
+
+bool profiler_collect(Profiler *profiler, ProfilerPass pass, void *context, double *values,
+                      Error *error) {
     return absent(error);
 }
 

@@ -46,12 +46,15 @@ static bool read_cycles(Trial *trial, double *cycles) {
     return true;
 }
 
+static bool reset_sample(Trial *trial) {
+    return trial_reset(trial) && (!trial->cold_cache || evict_cache(trial));
+}
+
 // Runs one sample behind a gate. It has held if the start event is still waiting once all is
 // queued.
 static bool run_sample(Trial *trial, TrialStep launch, int hold, bool *held) {
     const Workspace *workspace = trial->workspace;
-    if (!trial_reset(trial) || (trial->cold_cache && !evict_cache(trial)) ||
-        !trial_cuda(trial, gate_launch(hold, workspace->mhz)) ||
+    if (!reset_sample(trial) || !trial_cuda(trial, gate_launch(hold, workspace->mhz)) ||
         !trial_cuda(trial, cudaEventRecord(workspace->start, NULL)) || !launch(trial) ||
         !trial_cuda(trial, cudaEventRecord(workspace->stop, NULL)))
         return false;
@@ -93,31 +96,30 @@ static bool run_gated(Trial *trial, TrialStep launch, int *hold) {
     return false;
 }
 
-// Reads the sample that has just run.
-static bool add_sample(Trial *trial, Timing *timing) {
+// Takes the next sample's time and clock.
+static bool sample_with_events(Trial *trial, TrialStep launch, int *hold, Timing *timing) {
     const Workspace *workspace = trial->workspace;
     const int sample = timing->samples;
     float milliseconds = 0;
-    if (!trial_cuda(trial,
-                    cudaEventElapsedTime(&milliseconds, workspace->start, workspace->stop)) ||
-        !read_cycles(trial, &timing->sample_cycles[sample]))
+    if (!run_gated(trial, launch, hold) ||
+        !trial_cuda(trial, cudaEventElapsedTime(&milliseconds, workspace->start, workspace->stop)))
         return false;
     timing->sample_mhz[sample] = *workspace->mhz;
     timing->sample_microseconds[sample] = 1e3 * milliseconds;
-    const size_t count = (size_t)++timing->samples;
-    timing->microseconds = estimate_median(timing->sample_microseconds, count);
-    timing->cycles = estimate_median(timing->sample_cycles, count);
-    timing->sm_mhz = estimate_median(timing->sample_mhz, count).median;
+    timing->microseconds = estimate_median(timing->sample_microseconds, (size_t)sample + 1);
+    timing->sm_mhz = estimate_median(timing->sample_mhz, (size_t)sample + 1).median;
     return true;
 }
 
+// What was not measured is NaN, and holds nothing up.
 static bool known_within(const Timing *timing, double share, double floor_microseconds) {
     const double allowed = fmax(share * timing->microseconds.median, floor_microseconds);
-    return estimate_margin(timing->microseconds) <= allowed &&
+    return !(estimate_margin(timing->microseconds) > allowed) &&
            !(estimate_margin(timing->cycles) > share * timing->cycles.median);
 }
 
-bool trial_measure(Trial *trial, TrialStep launch, TrialStep check, Timing *timing) {
+static bool measure(Trial *trial, TrialStep launch, TrialStep check, bool with_events,
+                    Timing *timing) {
     // The verified launch is also the warm-up: it loads the code and fills the caches.
     if (!prepare(trial) || !trial_verify(trial, launch, check))
         return false;
@@ -127,14 +129,29 @@ bool trial_measure(Trial *trial, TrialStep launch, TrialStep check, Timing *timi
         return true;
     int hold = QUEUE_MICROSECONDS + trial->queue_microseconds;
     do {
-        if (!run_gated(trial, launch, &hold) || !add_sample(trial, timing))
+        const bool ran = with_events ? sample_with_events(trial, launch, &hold, timing)
+                                     : reset_sample(trial) && launch(trial);
+        if (!ran || !read_cycles(trial, &timing->sample_cycles[timing->samples]))
             return false;
+        timing->cycles = estimate_median(timing->sample_cycles, (size_t)++timing->samples);
     } while (timing->samples < MIN_SAMPLES ||
              (timing->samples < MAX_SAMPLES && now_seconds() < deadline &&
               !known_within(timing, TIGHT_SHARE, event_resolution_microseconds / 2)));
     if (!known_within(timing, NOISY_SHARE, event_resolution_microseconds))
         trial_flag(trial, FLAG_NOISY);
     return check(trial);
+}
+
+bool trial_measure(Trial *trial, TrialStep launch, TrialStep check, Timing *timing) {
+    return measure(trial, launch, check, true, timing);
+}
+
+bool trial_measure_cycles(Trial *trial, TrialStep launch, TrialStep check, Estimate *cycles) {
+    Timing timing;
+    if (!measure(trial, launch, check, false, &timing))
+        return false;
+    *cycles = timing.cycles;
+    return true;
 }
 
 bool warm_up_clock(Trial *trial) {

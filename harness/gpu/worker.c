@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 // A batch delays its first row by as long as its counting takes.
-static const double batch_seconds = 2;
+static const double batch_seconds = 5;
 static const double neighbour_check_seconds = 0.5;
 
 // A process is one worker.

@@ -8,8 +8,8 @@
 #include <string.h>
 
 struct Profiler {
-    size_t names, ranges;
-    int collections;
+    size_t names, ranges, max_ranges;
+    int sessions;
     double counts[2 * MAX_BATCH];
 };
 
@@ -43,17 +43,27 @@ bool profiler_select(Profiler *profiler, const char **names, size_t count, Error
     return true;
 }
 
-bool profiler_collect(Profiler *profiler, size_t max_ranges, ProfilerPass pass, void *context,
-                      double *values, Error *error) {
-    // The first collection is the trial at the start.
-    if (++profiler->collections == 3 && standin_is("STANDIN_COUNTERS", "lost"))
-        return FAIL(error, "the stand-in lost them");
+bool profiler_begin(Profiler *profiler, size_t max_ranges, Error *error) {
+    profiler->max_ranges = max_ranges;
+    // The first session is the trial at the start.
+    return ++profiler->sessions != 3 || !standin_is("STANDIN_COUNTERS", "lost") ||
+           FAIL(error, "the stand-in lost them");
+}
+
+bool profiler_end(Profiler *profiler, Error *error) {
+    (void)error;
+    profiler->max_ranges = 0;
+    return true;
+}
+
+bool profiler_collect(Profiler *profiler, ProfilerPass pass, void *context, double *values,
+                      Error *error) {
     for (int i = 0; i < 2; i++) {
         profiler->ranges = 0;
         if (!pass(context, error))
             return false;
     }
-    if (profiler->ranges > max_ranges)
+    if (profiler->ranges > profiler->max_ranges)
         return FAIL(error, "ranges were dropped");
     for (size_t i = 0; i < profiler->ranges * profiler->names; i++)
         values[i] = profiler->counts[i / profiler->names];
