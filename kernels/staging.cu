@@ -1,5 +1,5 @@
-#include "kernels/shared_ops.cuh"
 #include "kernels/staging.h"
+#include "kernels/tensor_copy.cuh"
 
 constexpr int STAGED_WORDS = STAGING_TILE_WORDS + STAGING_MAX_REUSE;
 constexpr int STAGED_VECTORS = STAGED_WORDS / 4;
@@ -31,28 +31,14 @@ static __device__ void fill_with_loads(uint4 *tile, const uint4 *source) {
     __syncthreads();
 }
 
-static __device__ void fill_with_cp_async([[maybe_unused]] uint4 *tile,
-                                          [[maybe_unused]] const uint4 *source) {
-#if __CUDA_ARCH__ >= 800
+static __device__ void fill_with_cp_async(uint4 *tile, const uint4 *source) {
 #pragma unroll
     for (int i = 0; i < VECTORS_PER_THREAD; i++)
         if (const int at = threadIdx.x + i * STAGING_THREADS; at < STAGED_VECTORS)
-            asm volatile(
-                "cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared_address(tile + at)),
-                "l"(source + at)
-                : "memory");
-    asm volatile("cp.async.wait_all;" ::: "memory");
+            copy_async<16, true>(shared_address(tile + at), source + at);
+    wait_for_copies();
     __syncthreads();
-#endif
 }
-
-// On sm_120 a copy to the cluster's window is a slow system call. The block's own window needs
-// CUDA 12.8, as that architecture does.
-#if __CUDA_ARCH__ >= 1200
-#define BULK_DESTINATION "shared::cta"
-#else
-#define BULK_DESTINATION "shared::cluster"
-#endif
 
 // One thread asks the copy engine for the whole tile; all wait on the barrier that it completes.
 static __device__ void fill_in_bulk([[maybe_unused]] uint4 *tile,
@@ -63,23 +49,17 @@ static __device__ void fill_in_bulk([[maybe_unused]] uint4 *tile,
     const uint32_t barrier = shared_address(&arrival);
     if (turn == 0) {
         if (threadIdx.x == 0)
-            asm volatile(
-                "mbarrier.init.shared.b64 [%0], 1; fence.proxy.async.shared::cta;" ::"r"(barrier)
-                : "memory");
+            barrier_create(barrier);
         __syncthreads();
     }
-    if (threadIdx.x == 0)
-        asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%0], %3;"
-                     "cp.async.bulk." BULK_DESTINATION ".global.mbarrier::complete_tx::bytes [%1], "
-                     "[%2], %3, [%0];" ::"r"(barrier),
+    if (threadIdx.x == 0) {
+        barrier_expect(barrier, 4 * STAGED_WORDS);
+        asm volatile("cp.async.bulk" TENSOR_COPY_SPACE
+                     ".global.mbarrier::complete_tx::bytes [%1], [%2], %3, [%0];" ::"r"(barrier),
                      "r"(shared_address(tile)), "l"(source), "n"(4 * STAGED_WORDS)
                      : "memory");
-    for (uint32_t arrived = 0; !arrived;)
-        asm volatile("{ .reg .pred done; mbarrier.try_wait.parity.shared.b64 done, [%1], %2; "
-                     "selp.u32 %0, 1, 0, done; }"
-                     : "=r"(arrived)
-                     : "r"(barrier), "r"(turn % 2)
-                     : "memory");
+    }
+    barrier_wait(barrier, turn % 2);
 #endif
 }
 

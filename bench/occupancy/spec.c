@@ -120,29 +120,38 @@ static void add_l1_left(const Sheet *sheet, Text *lines) {
                  l1.least / KIB, l1.most / KIB);
 }
 
+// Sizes with equally many blocks are equally fast, so the sentence names where the fewest begin.
+static void add_slowdown(const Sheet *sheet, Text *lines) {
+    const char *where = "test=resident carveout=default";
+    const Span speed = metric_span(sheet, "loads_per_ns", "%s", where);
+    const Span blocks = metric_span(sheet, "blocks_predicted", "%s", where);
+    if (!(blocks.least < blocks.most))
+        return;
+    double bytes = INFINITY;
+    for (size_t row = 0; row < table_rows(&sheet->rows); row++)
+        if (row_measured(sheet, row, where) &&
+            sheet_number(sheet, row, "blocks_predicted") == blocks.least)
+            bytes = fmin(bytes, sheet_number(sheet, row, "bytes"));
+    text_add(lines,
+             "The size is for each block: at %sB per block, %.0f resident, a latency-bound kernel "
+             "is %.2g times slower than with %.0f.\n",
+             format_size((int64_t)bytes).text, blocks.least, speed.most / speed.least, blocks.most);
+}
+
 static void findings(const Sheet *sheet, Text *lines) {
-    const Span speed = metric_span(sheet, "loads_per_ns", "test=resident carveout=default");
     const Span limit = metric_span(sheet, "largest_bytes", "test=limit");
     const Span small = metric_span(sheet, "overlap", "test=streams bytes=12288");
     const Span overlap = metric_span(sheet, "overlap", "test=streams");
-    if (speed.count > 1)
-        text_add(
-            lines,
-            "The size is for each block: at %sB per block, %s resident, a latency-bound kernel "
-            "is %.1f times slower than with %s.\n",
-            format_size((int64_t)sheet_number(sheet, speed.least_row, "bytes")).text,
-            sheet_text(sheet, speed.least_row, "blocks_observed"), speed.most / speed.least,
-            sheet_text(sheet, speed.most_row, "blocks_observed"));
+    add_slowdown(sheet, lines);
     add_l1_left(sheet, lines);
     if (limit.count)
         text_add(lines, "The largest launch has %.0f bytes, or %s with opt-in.\n", limit.most,
                  sheet_text(sheet, limit.most_row, "largest_opt_in_bytes"));
     if (small.count)
         text_add(lines,
-                 "Four kernels of 12 KiB on four streams overlap %.1f-fold; the least overlap is "
-                 "%.1f, at %sB.\n",
-                 small.most, overlap.least,
-                 format_size((int64_t)sheet_number(sheet, overlap.least_row, "bytes")).text);
+                 "Four kernels of 12 KiB on four streams overlap %.1f-fold; the least overlap at "
+                 "any size is %.1f.\n",
+                 small.most, overlap.least);
 }
 
 const Benchmark occupancy_spec = {
