@@ -21,7 +21,7 @@ test_doctor_still_describes_the_build() {
 test_report_says_that_gnuplot_is_missing() {
     PATH=/nonexistent expect 1 "$program" report "$project/results/h100" -o report
     contains err 'gnuplot is not installed'
-    [[ ! -e report ]]
+    contains report/index.html 'Headline figures'
 }
 
 run_tests

@@ -111,7 +111,7 @@ static const Metric metrics[] = {
 
 static const Figure figures[] = {
     {.name = "offset",
-     .title = "Cost of an element by base offset",
+     .title = "Reading an element at a shifted base",
      .kind = FIGURE_LINES,
      .where = "case=offset width=2,4,8,16",
      .x = "offset",
@@ -120,20 +120,20 @@ static const Figure figures[] = {
      .model = "wavefronts_predicted",
      .log_y = true},
     {.name = "declared",
-     .title = "Four words a lane by declaration, behind static bytes",
+     .title = "Four words per lane, from an array declared behind static bytes",
      .kind = FIGURE_BARS,
      .where = "case=" DECLARED " offset=0,3",
      .x = "case",
      .y = "cycles_per_element",
      .panels = "offset"},
     {.name = "records",
-     .title = "Three words a lane by record layout",
+     .title = "Three words per lane, by the layout of the record",
      .kind = FIGURE_BARS,
      .where = "case=" RECORDS,
      .x = "case",
      .y = "cycles_per_element"},
     {.name = "dot",
-     .title = "Global bytes a warp loads in a dot product",
+     .title = "Global bytes that a warp loads in a dot product",
      .kind = FIGURE_LINES,
      .where = "case=dot",
      .x = "offset",
@@ -182,7 +182,7 @@ static void findings(const Sheet *sheet, Text *lines) {
     const Span dot = metric_span(sheet, "global_bytes", "case=dot");
     if (dot.count)
         text_add(lines,
-                 "A warp of the dot product loads up to %.0f global bytes a step; arithmetic "
+                 "A warp of the dot product loads up to %.0f global bytes per step; arithmetic "
                  "expects %s.\n",
                  dot.most, sheet_text(sheet, dot.most_row, "global_bytes_expected"));
 }

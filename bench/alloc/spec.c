@@ -75,28 +75,39 @@ static const Metric metrics[] = {
     {0},
 };
 
+// The two of a pair run the same loop, and differ in one thing. Pairs differ in more.
+static const FigureGroup pairs[] = {
+    {.title = "Static or dynamic", .where = "variant=static,dynamic"},
+    {.title = "One array or a split buffer", .where = "variant=dynamic,split"},
+    {.title = "Shared or generic pointer", .where = "variant=dynamic,generic"},
+    {.title = "Pitch of a two-dimensional tile", .where = "variant=fixed_pitch,runtime_pitch"},
+    {.title = "Access in a function", .where = "variant=inlined,noinline"},
+    {0},
+};
+
 static const Figure figures[] = {
     {.name = "latency",
-     .title = "Load latency by declaration, at 16 KiB",
+     .title = "Load latency, in pairs that differ in one thing",
      .kind = FIGURE_BARS,
      .where = "bytes=16384",
      .x = "variant",
-     .y = "latency_cycles"},
+     .y = "latency_cycles",
+     .groups = pairs},
     {.name = "bandwidth",
-     .title = "Bandwidth by size",
+     .title = "Bandwidth of static and dynamic arrays",
      .kind = FIGURE_LINES,
      .where = "variant=static,dynamic",
      .x = "bytes",
      .y = "bytes_per_clock_sm",
-     .panels = "variant",
+     .series = "variant",
      .log_x = true},
     {.name = "launch",
-     .title = "Launch cost by size",
+     .title = "Launch cost of static and dynamic arrays",
      .kind = FIGURE_LINES,
      .where = "variant=static,dynamic",
      .x = "bytes",
      .y = "launch_us",
-     .panels = "variant",
+     .series = "variant",
      .log_x = true},
     {0},
 };
@@ -117,8 +128,10 @@ static void compare_variants(const Sheet *sheet, const char *first, const char *
         return;
     const bool same =
         fabs(latency[0] / latency[1] - 1) < 0.01 && fabs(bandwidth[0] / bandwidth[1] - 1) < 0.01;
-    text_add(lines, "%s against %s: %s%.1f and %.1f cycles, %.1f and %.1f bytes a clock.\n", first,
-             second, same ? "no difference; " : "", latency[0], latency[1], bandwidth[0],
+    text_add(lines,
+             "%s against %s: %slatency %.1f and %.1f cycles, bandwidth %.1f and %.1f bytes per "
+             "clock per SM.\n",
+             first, second, same ? "no difference; " : "", latency[0], latency[1], bandwidth[0],
              bandwidth[1]);
 }
 

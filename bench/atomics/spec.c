@@ -93,7 +93,7 @@ static const Metric metrics[] = {
 
 static const Figure figures[] = {
     {.name = "contention",
-     .title = "Atomic add by threads per address",
+     .title = "Throughput of atomic add under contention",
      .kind = FIGURE_LINES,
      .where = "op=add result=unused",
      .x = "sharers",
@@ -110,7 +110,7 @@ static const Figure figures[] = {
      .y = "latency_cycles",
      .panels = "space"},
     {.name = "operations",
-     .title = "Cycles per request with 32 threads per address",
+     .title = "Throughput of each atomic, with 32 threads per address",
      .kind = FIGURE_HEAT_MAP,
      .where = "result=unused sharers=32",
      .x = "op",
@@ -128,6 +128,10 @@ static const Headline headlines[] = {
     {.title = "Global u32 atomic add, throughput per warp",
      .metric = "cycles_per_request",
      .where = "space=global type=u32 op=add result=unused sharers=1"},
+    {.title = "Latency of a global u32 atomic add",
+     .metric = "latency_cycles",
+     .where = "space=global type=u32 op=add result=used sharers=1",
+     .published = "quantity=global_atomic_latency"},
     {0},
 };
 

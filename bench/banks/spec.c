@@ -35,28 +35,30 @@ static const Axis axes[] = {
 
 static const Figure figures[] = {
     {.name = "stride",
-     .title = "Cost of a 4-byte load by stride",
+     .title = "Cost of a 4-byte load, with the pipe full",
      .kind = FIGURE_LINES,
      .where = "op=load width=4",
      .x = "stride",
      .y = "cycles_per_request",
      .model = "cycles_predicted"},
     {.name = "latency",
-     .title = "Latency of 4-byte operations by stride",
+     .title = "Latency of 4-byte operations",
      .kind = FIGURE_LINES,
      .where = "width=4",
      .x = "stride",
      .y = "latency_cycles",
      .panels = "op"},
     {.name = "widths",
-     .title = "Cycles per request by stride and width",
+     .title = "Bank conflicts by stride and access width",
      .kind = FIGURE_HEAT_MAP,
      .where = "op=load,store",
      .x = "stride",
      .y = "cycles_per_request",
      .series = "width",
      .panels = "op",
-     .log_y = true},
+     .log_y = true,
+     .relative_to = "stride=1",
+     .y_title = "Slowdown against consecutive elements"},
     {0},
 };
 
@@ -65,22 +67,22 @@ static const Headline headlines[] = {
      .metric = "latency_cycles",
      .where = "op=load width=4 stride=1",
      .published = "quantity=latency"},
-    {.title = "Bandwidth of 4-byte loads",
+    {.title = "Throughput of 4-byte loads",
      .metric = "bytes_per_clock_sm",
      .where = "op=load width=4 stride=1",
      .published = "quantity=bandwidth width=4"},
-    {.title = "Time per load with a 32-way conflict, with the pipe full",
+    {.title = "Throughput with a 32-way conflict, time per load",
      .metric = "cycles_per_request",
      .where = "op=load width=4 stride=32"},
     {.title = "Latency of a load with a 32-way conflict",
      .metric = "latency_cycles",
      .where = "op=load width=4 stride=32",
      .published = "quantity=pattern_latency width=4 index=32*lane"},
-    {.title = "Whole-GPU bandwidth of 4-byte loads",
+    {.title = "Whole-GPU throughput of 4-byte loads",
      .metric = "gb_per_s",
      .where = "op=load width=4 stride=1",
      .published = "quantity=gpu_bandwidth width=4"},
-    {.title = "Whole-GPU bandwidth of 16-byte loads",
+    {.title = "Whole-GPU throughput of 16-byte loads",
      .metric = "gb_per_s",
      .where = "op=load width=16 stride=1",
      .published = "quantity=gpu_bandwidth width=16"},
@@ -98,12 +100,14 @@ static void findings(const Sheet *sheet, Text *lines) {
     const Span add = metric_span(sheet, "cycles_per_request", "op=add stride=0");
     const Span inc = metric_span(sheet, "cycles_per_request", "op=inc stride=0");
     if (cycles.count > 1)
-        text_add(lines, "A warp's 4-byte load costs from %.2f cycles to %.2f (stride %s).\n",
+        text_add(lines,
+                 "With the pipe full, a warp's 4-byte load costs from %.2f cycles to %.2f (stride "
+                 "%s).\n",
                  cycles.least, cycles.most, sheet_text(sheet, cycles.most_row, "stride"));
     if (peak.count)
         text_add(lines, "Consecutive loads peak at %.1f bytes per clock per SM.\n", peak.most);
     if (latency.count)
-        text_add(lines, "A load without conflicts returns after %.1f cycles.\n", latency.least);
+        text_add(lines, "A load without conflicts has a latency of %.1f cycles.\n", latency.least);
     if (add.count && inc.count)
         text_add(lines,
                  "On one address, a warp's atomic add costs %.1f cycles, and %.1f if it adds "

@@ -66,7 +66,7 @@ static const Metric metrics[] = {
 
 static const Figure figures[] = {
     {.name = "bandwidth",
-     .title = "Bandwidth of 4-byte requests by cluster size",
+     .title = "Bandwidth of 4-byte requests within a cluster",
      .kind = FIGURE_LINES,
      .where = "width=4",
      .x = "blocks",
@@ -74,7 +74,7 @@ static const Figure figures[] = {
      .series = "target",
      .panels = "op"},
     {.name = "latency",
-     .title = "Latency by cluster size",
+     .title = "Latency of 4-byte requests within a cluster",
      .kind = FIGURE_LINES,
      .where = "width=4 op=load,add",
      .x = "blocks",
@@ -108,8 +108,10 @@ static void findings(const Sheet *sheet, Text *lines) {
             metric_span(sheet, "latency_cycles", "op=%s width=4 target=neighbour", *op);
         if (!own.count || !other.count)
             continue;
-        text_add(lines, "%s: %.0f to %.0f bytes a clock in a neighbour, against %.0f at home", *op,
-                 other.least, other.most, own.most);
+        text_add(lines,
+                 "%s: %.0f to %.0f bytes per clock per SM in a neighbour's memory, against %.0f in "
+                 "the block's own",
+                 *op, other.least, other.most, own.most);
         if (near.count && far.count)
             text_add(lines, "; latency %.0f cycles against %.0f", far.median, near.median);
         text_add(lines, ".\n");

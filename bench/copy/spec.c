@@ -115,7 +115,7 @@ static const Figure figures[] = {
      .panels = "layout",
      .log_x = true},
     {.name = "boxes",
-     .title = "Tensor copies by box: its rows, and its width by layout",
+     .title = "Tensor copies on one SM, by the rows in a box",
      .kind = FIGURE_LINES,
      .where = "method=tensor row_bytes=128 sms=one",
      .x = "box_rows",

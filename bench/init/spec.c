@@ -60,6 +60,7 @@ static const Figure figures[] = {
      .x = "threads",
      .y = "cycles",
      .series = "task",
+     .references = "task=barrier",
      .log_x = true},
     {.name = "clear",
      .title = "Clearing an array",
@@ -71,6 +72,18 @@ static const Figure figures[] = {
      .panels = "bytes",
      .log_x = true,
      .log_y = true},
+    {0},
+};
+
+static const Headline headlines[] = {
+    {.title = "Latency of a barrier, 32 threads",
+     .metric = "cycles",
+     .where = "task=barrier threads=32",
+     .published = "quantity=barrier index='32 threads'"},
+    {.title = "Latency of a barrier, 1,024 threads",
+     .metric = "cycles",
+     .where = "task=barrier threads=1024",
+     .published = "quantity=barrier index='1024 threads'"},
     {0},
 };
 
@@ -98,7 +111,9 @@ static void findings(const Sheet *sheet, Text *lines) {
                  "%.0f from one warp and %.0f from all.\n",
                  cycles[INIT_ONE_THREAD], cycles[INIT_ONE_WARP], cycles[INIT_ALL_THREADS]);
     if (!isnan(cycles[INIT_CLEAR_WORDS] + cycles[INIT_CLEAR_VECTORS]))
-        text_add(lines, "They clear 16 KiB in %.0f cycles by words, and %.0f by 16 bytes.\n",
+        text_add(lines,
+                 "256 threads clear 16 KiB in %.0f cycles with 4-byte stores, and in %.0f with "
+                 "16-byte ones.\n",
                  cycles[INIT_CLEAR_WORDS], cycles[INIT_CLEAR_VECTORS]);
 }
 
@@ -109,6 +124,7 @@ const Benchmark init_spec = {
     .axes = axes,
     .metrics = metrics,
     .figures = figures,
+    .headlines = headlines,
     .normalize = normalize,
     .findings = findings,
 };

@@ -85,12 +85,12 @@ static const Metric metrics[] = {
 };
 
 static const Figure figures[] = {
-    {.name = "outputs",
-     .title = "Outputs that are wrong or missing, of 256",
-     .kind = FIGURE_BARS,
+    {.name = "outcomes",
+     .title = "What each mistake leads to, and what its corrected twin does",
+     .kind = FIGURE_TABLE,
      .x = "mistake",
-     .y = "wrong_outputs",
-     .panels = "code"},
+     .y = "outcome",
+     .series = "code"},
     {0},
 };
 

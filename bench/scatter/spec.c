@@ -81,7 +81,7 @@ static const Metric metrics[] = {
 
 static const Figure figures[] = {
     {.name = "groups",
-     .title = "Scattering a count and six doubles, by groups",
+     .title = "Scattering a count and six doubles",
      .kind = FIGURE_LINES,
      .where = "type=f64 fields=6 items=16",
      .x = "groups",
@@ -91,7 +91,7 @@ static const Figure figures[] = {
      .log_x = true,
      .log_y = true},
     {.name = "floats",
-     .title = "Scattering a count and one float, by groups",
+     .title = "Scattering a count and one float",
      .kind = FIGURE_LINES,
      .where = "type=f32 fields=1 items=16",
      .x = "groups",
@@ -101,7 +101,7 @@ static const Figure figures[] = {
      .log_x = true,
      .log_y = true},
     {.name = "items",
-     .title = "1,024 groups of six doubles, by items a thread",
+     .title = "1,024 groups of six doubles, by items per thread",
      .kind = FIGURE_LINES,
      .where = "type=f64 fields=6 groups=1024",
      .x = "items",
@@ -131,13 +131,13 @@ static void findings(const Sheet *sheet, Text *lines) {
     describe_winner(sheet, "type=f64 fields=6 groups=1024 data=uniform items=16", "1,024 groups",
                     lines);
     describe_winner(sheet, "type=f64 fields=6 groups=1024 data=uniform items=1",
-                    "1,024 groups, one item a thread", lines);
+                    "1,024 groups, one item per thread", lines);
     describe_winner(sheet, "type=f64 fields=6 groups=1024 data=sorted items=16",
                     "1,024 groups, sorted", lines);
     describe_winner(sheet, "type=f64 fields=6 groups=16384 data=uniform items=16", "16,384 groups",
                     lines);
     describe_winner(sheet, "type=f32 fields=1 groups=16384 data=uniform items=1",
-                    "16,384 groups of one float, one item a thread", lines);
+                    "16,384 groups of one float, one item per thread", lines);
 }
 
 const Benchmark scatter_spec = {

@@ -79,14 +79,16 @@ static const Figure figures[] = {
      .where = "rows=8192 cols=8192",
      .x = "variant",
      .y = "gb_per_s",
-     .panels = "element"},
+     .panels = "element",
+     .references = "variant=copy"},
     {.name = "ragged",
      .title = "Transposing 8191 x 4099 elements",
      .kind = FIGURE_BARS,
      .where = "rows=8191 cols=4099",
      .x = "variant",
      .y = "gb_per_s",
-     .panels = "element"},
+     .panels = "element",
+     .references = "variant=copy"},
     {0},
 };
 

@@ -1,41 +1,67 @@
 #include "harness/cli/command.h"
 
+#include "harness/report/plot_options.h"
 #include "harness/report/report.h"
 
-enum { OUTPUT, PUBLISHED, SIZE, TITLE };
+enum { OUTPUT, SELECT, PUBLISHED, SIZE, TITLE };
 static const Option options[] = {
     [OUTPUT] = {"--output", "OUT", "the folder for the figures and index.html", "-o"},
+    [SELECT] = {"--select", "SELECTION", "only these rows, as in 'banks op=load' or 'histogram'",
+                .repeats = true},
     [PUBLISHED] = {"--published", NULL,
-                   "add other people's figures for older GPUs, marked as such"},
-    [SIZE] = {"--size", "SIZE", "page (7.5 in, the default) or column (3.5 in)"},
+                   "add other people's figures for other GPUs, marked as such"},
+    [SIZE] = {"--size", "SIZE",
+              "the figures' size: page (the default), column, slide or WxH in inches"},
     [TITLE] = {"--title", "TEXT", "the page's heading"},
     {0},
 };
 
+static void add_sources(Text *sources, const Arguments *arguments) {
+    for (size_t i = 0; i < arguments->words.count; i++) {
+        // A folder whose name starts with a dash would be taken for an option.
+        const char *folder = arguments->words.items[i];
+        Text path = {0};
+        text_add(&path, "%s%s", *folder == '-' ? "./" : "", folder);
+        add_shell_word(sources, path.bytes);
+        text_free(&path);
+    }
+    for (size_t i = 0; i < arguments->values[SELECT].count; i++)
+        add_shell_option(sources, "--select", arguments->values[SELECT].items[i]);
+}
+
 static ExitStatus report(const Arguments *arguments, Error *error) {
-    static const char *const sizes[] = {"page", "column", NULL};
+    const Strings *selections = &arguments->values[SELECT];
     const char *title = option_text(arguments, TITLE);
-    int size = SIZE_PAGE;
+    const char *size = option_text(arguments, SIZE);
+    ReportSettings settings = {.folder = option_text(arguments, OUTPUT),
+                               .title = title ? title : "CUDA shared memory, measured",
+                               .published = option_text(arguments, PUBLISHED),
+                               .size_name = size ? size : "page",
+                               .narrowed = selections->count};
     Runs runs;
     if (!option_required(arguments, OUTPUT, error) ||
-        !option_choice(arguments, SIZE, sizes, &size, error) ||
+        !parse_figure_size(settings.size_name, &settings.size, error) ||
         !runs_read(arguments->catalog, arguments->words.items, arguments->words.count, &runs,
                    error))
         return EXIT_USAGE;
-    const ReportSettings settings = {option_text(arguments, OUTPUT),
-                                     title ? title : "CUDA shared memory, measured",
-                                     (FigureSize)size, option_text(arguments, PUBLISHED)};
+    Text sources = {0};
+    add_sources(&sources, arguments);
+    settings.sources = text_string(&sources);
     size_t figures = 0;
-    const bool ok = write_report(&runs, &settings, &figures, error);
-    if (ok)
-        say("wrote %s/index.html and %zu figures", settings.folder, figures);
+    ExitStatus status = EXIT_USAGE;
+    if (runs_select(&runs, selections->items, selections->count, error))
+        status = write_report(&runs, &settings, &figures, error) ? EXIT_DONE : EXIT_FAILED;
+    if (status == EXIT_DONE)
+        say("wrote %s/index.html and %zu figure%s", settings.folder, figures,
+            figures == 1 ? "" : "s");
+    text_free(&sources);
     runs_free(&runs);
-    return ok ? EXIT_DONE : EXIT_FAILED;
+    return status;
 }
 
 const Command report_command = {
     .name = "report",
-    .usage = "DIR... -o OUT [--published]",
+    .usage = "DIR... -o OUT [--select SELECTION]... [--published]",
     .summary = "Draw the figures of one or more runs, and write one HTML page. Needs no GPU.",
     .options = options,
     .min_words = 1,

@@ -29,6 +29,7 @@ static bool render(Text *out, const Arguments *arguments, const Runs *runs, Form
         return true;
     if (!one_benchmark)
         return !asked ? FAIL_IN(error, "these rows give no headline figure") : false;
+    warn_of_versions(runs, request.sheet);
     return render_metric_table(out, runs, &request, format, error);
 }
 

@@ -1,218 +1,235 @@
 #include "harness/report/canvas.h"
 
 #include "harness/base/memory.h"
-#include "harness/base/number.h"
-#include "harness/report/gnuplot.h"
-#include "harness/report/render.h"
+#include "harness/report/legend.h"
+#include "harness/report/lettering.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum {
-    PAGE_PIXELS = 720,
-    COLUMN_PIXELS = 336,
-    EDGE = 8,
-    SAMPLE_PIXELS = 30,
-    MAX_LEGEND_LETTERS = 38
-};
+// More series than these cannot be told apart.
+enum { MAX_VALUE_LINES = 10, MAX_RUN_LINES = 24, MAX_BARS_PER_CATEGORY = 8, MAX_COLUMNS = 4 };
 
-Style style_of(SeriesStyle look) {
-    // After Okabe and Ito for the runs, and Paul Tol's muted scheme for an axis's values.
-    static const unsigned run_colours[] = {0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7,
-                                           0xe69f00, 0x56b4e9, 0x000000, 0x8c7a00};
-    static const unsigned value_colours[] = {0x332288, 0xcc6677, 0x117733, 0xaa4499,
-                                             0x999933, 0x44aa99, 0x882255, 0x777777};
-    static const int points[] = {7, 4, 9, 12, 5, 6, 11, 8, 13, 10, 2};
-    static const int published_points[] = {1, 2, 3};
-    if (look.kind == SERIES_PUBLISHED)
-        return (Style){0x555555, published_points[look.number % COUNT_OF(published_points)], 1};
-    const unsigned *colours = look.kind == SERIES_RUN ? run_colours : value_colours;
-    return (Style){colours[look.number % COUNT_OF(run_colours)],
-                   points[look.number % COUNT_OF(points)], 1 + (int)(look.number % 3)};
+// In ems.
+static const double axis_title = 1.5;
+static const double least_plot_height = 7;
+static const double row_gap = 0.4;
+static const double least_bar = 0.92;
+
+double widest_label(const Plot *plot, Grouping grouping) {
+    double widest = 0;
+    for (size_t i = 0; i < plot->level_count[grouping]; i++)
+        widest = fmax(widest, string_ems(plot->levels[grouping][i].label));
+    return widest;
 }
 
-bool plot_has_model(const Plot *plot) {
-    for (size_t i = 0; i < plot->count; i++)
-        if (plot_can_show(plot, plot->marks[i].x, plot->marks[i].model))
-            return true;
-    return false;
+static int most_lines(const Plot *plot, Grouping grouping, double ems, int limit) {
+    int64_t most = 0;
+    for (size_t i = 0; i < plot->level_count[grouping]; i++)
+        most = max64(most, count_lines(plot->levels[grouping][i].label, ems, limit));
+    return (int)most;
 }
 
-size_t longest_label(const Index *labels) {
-    int64_t longest = 0;
-    for (size_t i = 0; i < labels->count; i++)
-        longest = max64(longest, (int64_t)text_width(labels->keys[i]));
-    return (size_t)min64(longest, MAX_LABEL_LETTERS);
+static double longest_word(const Plot *plot, Grouping grouping) {
+    double longest = 0;
+    for (size_t i = 0; i < plot->level_count[grouping]; i++)
+        longest = fmax(longest, longest_word_ems(plot->levels[grouping][i].label));
+    return longest;
 }
 
-static void add_position(Text *script, const Canvas *canvas, double x, double y) {
-    text_add(script, "screen %.4f, screen %.5f", x / canvas->width, 1 - y / canvas->height);
+char *bar_label(const Mark *mark) {
+    return format_string("%s%s", mark->word ? mark->word : mark->shown.text,
+                         mark->flags ? "*" : "");
 }
 
-static void add_label(Text *script, const Canvas *canvas, const char *text, size_t letters,
-                      double x, double y, const char *style) {
-    text_add(script, "set label ");
-    gnuplot_quote(script, text, letters);
-    text_add(script, " at ");
-    add_position(script, canvas, x, y);
-    text_add(script, " %s\n", style);
+static double widest_value(const Plot *plot) {
+    double widest = 0;
+    for (const Mark *mark = plot->marks; mark < plot->marks + plot->count; mark++)
+        widest = fmax(widest, string_ems(mark->word ? mark->word : mark->shown.text) +
+                                  (mark->flags && plot_has_rows(plot) ? 0.4 : 0));
+    return widest;
 }
 
-// Breaks at spaces. Returns the y below the last line.
-static int add_wrapped(Text *script, const Canvas *canvas, const char *text, double x, int y,
-                       double pixels, int most_lines, const char *style) {
-    const size_t letters = (size_t)(pixels / LETTER_PIXELS);
-    for (int line = 1; *text; line++, y += LINE_PIXELS) {
-        size_t length = strlen(text);
-        const char *space =
-            length > letters && line < most_lines ? memrchr(text, ' ', letters + 1) : NULL;
-        length = space ? (size_t)(space - text) : length;
-        char *part = format_string("%.*s", (int)length, text);
-        add_label(script, canvas, part, letters, x, y + LINE_PIXELS / 2.0, style);
-        free(part);
-        text += length + (space != NULL);
+size_t *canvas_slots(const Canvas *canvas, const Plot *plot, size_t row, size_t *count) {
+    size_t *slots = allocate(plot->level_count[BY_CATEGORY], sizeof *slots);
+    for (const Mark *mark = plot->marks; mark < plot->marks + plot->count; mark++)
+        slots[mark->at[BY_CATEGORY]] |= mark->at[BY_PANEL] / canvas->columns == row;
+    *count = 0;
+    for (size_t i = 0; i < plot->level_count[BY_CATEGORY]; i++)
+        slots[i] = slots[i] ? (*count)++ : SIZE_MAX;
+    return slots;
+}
+
+// Panels of several runs stay side by side where they can.
+static void make_grid(Canvas *canvas, const Plot *plot, double least_width) {
+    const double em = canvas->pen.em;
+    const size_t panels = (size_t)min64((int64_t)plot->level_count[BY_PANEL], MAX_PANELS);
+    const size_t runs = plot->arrangement.panels & RUN_BIT ? plot->slice.values[DIMENSION_RUN] : 1;
+    const double room = canvas->pen.width - canvas->left - canvas->right + canvas->gap;
+    const size_t most = (size_t)fmax(1, fmin(MAX_COLUMNS, room / (least_width + canvas->gap)));
+    size_t columns = (panels - 1) / ((panels - 1) / most + 1) + 1;
+    while (runs <= MAX_COLUMNS && panels > runs && columns % runs && runs % columns)
+        columns--;
+    canvas->columns = plot->grouped ? 1 : columns;
+    canvas->rows = (panels - 1) / canvas->columns + 1;
+    canvas->panel_width = fmax(2 * em, room / (double)canvas->columns - canvas->gap);
+    const int lines = most_lines(plot, BY_PANEL, (canvas->panel_width + canvas->gap / 2) / em, 3);
+    canvas->title_height = (lines * LINE_EMS + 0.3) * em;
+}
+
+// The height for all the panels themselves.
+static double spare_height(const Canvas *canvas, FigureSize size) {
+    const double rows = (double)canvas->rows;
+    const double feet = canvas->one_foot ? canvas->foot_height + (rows - 1) * row_gap * size.em
+                                         : rows * canvas->foot_height;
+    return size.height - canvas->header - rows * canvas->title_height - feet - axis_title * size.em;
+}
+
+static void name_columns(Canvas *canvas, const Plot *plot) {
+    const double em = canvas->pen.em;
+    const size_t count = plot->level_count[BY_CATEGORY];
+    const Axis *axis = slice_sole_axis(&plot->slice, plot->arrangement.x);
+    const double cell = count ? canvas->panel_width / (double)count / em : 0;
+    canvas->foot_height = (LINE_EMS + 0.8) * em;
+    if (!count || (axis && axis->kind == AXIS_NUMBER && !plot->arrangement.followers)) {
+        canvas->column_names = NAMES_THINNED;
+        canvas->fits &= !count || cell * em >= 1.5;
+    } else if (longest_word(plot, BY_CATEGORY) < cell - 0.3 &&
+               most_lines(plot, BY_CATEGORY, cell - 0.3, 4) < 4) {
+        canvas->column_names = NAMES_WRAPPED;
+        canvas->foot_height += (most_lines(plot, BY_CATEGORY, cell - 0.3, 3) - 1) * LINE_EMS * em;
+    } else {
+        canvas->column_names = NAMES_UPRIGHT;
+        canvas->foot_height =
+            em + fmin(widest_label(plot, BY_CATEGORY) * em, canvas->pen.height / 3.5);
+        canvas->fits &= cell >= 1.05;
     }
-    return y;
 }
 
-static void add_sample(Text *script, const Canvas *canvas, const Plot *plot, Style style, double x,
-                       double y) {
-    if (plot->kind == FIGURE_LINES || (style.point == 0 && plot->kind == FIGURE_SCATTER)) {
-        text_add(script, "set arrow from ");
-        add_position(script, canvas, x, y);
-        text_add(script, " to ");
-        add_position(script, canvas, x + SAMPLE_PIXELS - 6, y);
-        text_add(script, " nohead lc rgb '#%06x' dt %d lw %s\n", style.colour, style.dash,
-                 style.point ? "1.3" : "5");
+static void lay_out_lines(Canvas *canvas, const Plot *plot, FigureSize size) {
+    const Arrangement *arrangement = &plot->arrangement;
+    const size_t series = plot->level_count[BY_SERIES];
+    double least = INFINITY;
+    double most = -INFINITY;
+    for (const Mark *mark = plot->marks; mark < plot->marks + plot->count; mark++) {
+        least = fmin(least, mark->x);
+        most = fmax(most, mark->x);
     }
-    const bool model_tick = style.point == 0 && plot->kind == FIGURE_BARS;
-    char *marker = model_tick ? copy_string("center")
-                              : format_string("point pt %d ps marker lc rgb '#%06x' front",
-                                              style.point, style.colour);
-    if (style.point || model_tick)
-        add_label(script, canvas, model_tick ? "|" : "", 4, x + SAMPLE_PIXELS / 2.0 - 3, y, marker);
-    free(marker);
+    canvas->x = arrangement->x_metric ? value_scale(least, most, arrangement->log_x, false)
+                                      : count_scale(least, most, arrangement->log_x);
+    const double tick_ems =
+        fmax(scale_ticks(canvas->value, 8).ems, scale_ticks(canvas->value, 4).ems);
+    const size_t points = plot->count / series / plot->level_count[BY_PANEL];
+    canvas->left = (axis_title + tick_ems + 0.9) * size.em;
+    canvas->right = 1.4 * size.em;
+    canvas->gap = 1.7 * size.em;
+    make_grid(canvas, plot, (points <= 8 ? 7.8 : 12) * size.em);
+    name_columns(canvas, plot);
+    const double spare = spare_height(canvas, size) / (double)canvas->rows;
+    const double liked = fmin(fmax(0.6 * canvas->panel_width, 11.5 * size.em), 21 * size.em);
+    for (size_t row = 0; row < canvas->rows; row++)
+        canvas->heights[row] = size.exact_height ? spare : fmin(spare, liked);
+    canvas->fits &= spare >= least_plot_height * size.em &&
+                    series <= (arrangement->series == RUN_BIT ? MAX_RUN_LINES : MAX_VALUE_LINES);
 }
 
-// Returns the y below them.
-static int add_header(Text *script, const Canvas *canvas, const Plot *plot) {
-    int y = add_wrapped(script, canvas, plot->title, EDGE, EDGE, 0.9 * canvas->width - 2 * EDGE, 3,
-                        "font 'Arial Bold'") +
-            3;
-    if (plot->kind == FIGURE_HEAT_MAP)
-        return add_wrapped(script, canvas, plot->y_label, EDGE, y, canvas->width - 2 * EDGE, 2, "");
-    double x = EDGE;
-    const size_t entries = plot->series.count + plot_has_model(plot);
-    for (size_t i = 0; i < entries; i++) {
-        const bool is_model = i == plot->series.count;
-        const char *name = is_model ? "predicted" : plot->series.keys[i];
-        const double pixels =
-            SAMPLE_PIXELS +
-            LETTER_PIXELS * fmin((double)text_width(name), MAX_LEGEND_LETTERS) * 1.1;
-        if (x > EDGE && x + pixels > canvas->width) {
-            x = EDGE;
-            y += LINE_PIXELS;
-        }
-        add_sample(script, canvas, plot,
-                   is_model ? (Style){MODEL_COLOUR, 0, 1} : style_of(plot->styles[i]), x,
-                   y + LINE_PIXELS / 2.0);
-        add_label(script, canvas, name, MAX_LEGEND_LETTERS, x + SAMPLE_PIXELS,
-                  y + LINE_PIXELS / 2.0, "");
-        x += pixels + 12;
+static void name_bars(Canvas *canvas, const Plot *plot, double em) {
+    const double widest = widest_label(plot, BY_CATEGORY);
+    const double word = longest_word(plot, BY_CATEGORY);
+    const double limit =
+        (plot->level_count[BY_PANEL] > 1 && !plot->grouped ? 0.24 : 0.42) * canvas->pen.width / em;
+    double ems = fmin(widest, fmax(limit, fmin(word, 1.5 * limit)));
+    canvas->names_above = word > ems || most_lines(plot, BY_CATEGORY, ems, 3) > 2;
+    if (canvas->names_above)
+        ems = canvas->pen.width / em - axis_title - 2;
+    canvas->name_width = ems * em;
+    canvas->name_lines = most_lines(plot, BY_CATEGORY, ems, 2);
+    canvas->left = (axis_title + 0.7 + (canvas->names_above ? 0 : ems)) * em;
+}
+
+static void lay_out_bars(Canvas *canvas, const Plot *plot, FigureSize size) {
+    const double em = size.em;
+    const double bars = plot->one_bar_per_category ? 1 : (double)plot->level_count[BY_SERIES];
+    const double label = (widest_value(plot) + 0.9) * em;
+    name_bars(canvas, plot, em);
+    canvas->right = 0.9 * em;
+    canvas->gap = em;
+    canvas->foot_height = (LINE_EMS + 0.6) * em;
+    make_grid(canvas, plot, label + 6 * em);
+    size_t slots = 0;
+    for (size_t row = 0, count = 0; row < canvas->rows; row++) {
+        free(canvas_slots(canvas, plot, row, &count));
+        canvas->heights[row] = (double)count;
+        slots += count;
     }
-    return y + LINE_PIXELS;
+    const double names = canvas->name_lines * LINE_EMS * em;
+    const double beside = 0.45 * em + (canvas->names_above ? names : 0);
+    const double spare = spare_height(canvas, size) / (double)slots;
+    const double liked = fmax(bars * (bars > 1 ? 1.1 : 1.3) * em + beside, names + 0.2 * em);
+    canvas->slot = size.exact_height ? spare : fmin(spare, liked);
+    canvas->bar = fmin(fmax(canvas->slot - beside, 1) / bars, (size.exact_height ? 2.5 : 1.3) * em);
+    canvas->fits &= canvas->bar >= least_bar * em && canvas->slot >= 0.92 * names &&
+                    bars <= MAX_BARS_PER_CATEGORY;
+    for (size_t row = 0; row < canvas->rows; row++)
+        canvas->heights[row] *= canvas->slot;
+    // The longest bar leaves room for its value.
+    Scale *scale = &canvas->value;
+    const double stretch = 1 / (1 - fmin(label / canvas->panel_width, 0.6));
+    const double end = fmax(plot->most, scale->logarithmic ? 1.2 * plot->least : 0);
+    if (end > scale->low)
+        scale->high = scale->logarithmic ? scale->low * pow(end / scale->low, stretch)
+                                         : scale->low + (end - scale->low) * stretch;
 }
 
-static int panel_height(const Plot *plot, const Canvas *canvas) {
-    if (plot->kind == FIGURE_HEAT_MAP)
-        return (int)max64(70, 18 * (int64_t)plot->series.count);
-    if (plot->kind == FIGURE_BARS)
-        return (int)plot->categories.count *
-               (plot->one_bar_per_category ? 20 : 10 + 10 * (int)plot->series.count);
-    return canvas->cell_width > COLUMN_PIXELS + 50 ? 260 : 160;
-}
-
-static int add_panel_title(Text *script, const Canvas *canvas, const Plot *plot, size_t panel,
-                           int x, int y) {
-    return add_wrapped(script, canvas, plot->panels.keys[panel], x + canvas->cell_width / 2.0, y,
-                       canvas->cell_width - 3 * EDGE, 2, "center");
+static void lay_out_heat_map(Canvas *canvas, const Plot *plot, FigureSize size) {
+    const double em = size.em;
+    const double columns = (double)plot->level_count[BY_CATEGORY];
+    const double rows = (double)plot->level_count[BY_SERIES];
+    const double value_width = columns * (widest_value(plot) + 0.15) * em;
+    if (plot->most > plot->least * 1.001) {
+        canvas->value.low = canvas->value.logarithmic ? plot->least : canvas->value.low;
+        canvas->value.high = fmax(plot->most, 0);
+    }
+    const double bar_width = (scale_ticks(canvas->value, 6).ems + 2.6) * em;
+    canvas->name_width = fmin(widest_label(plot, BY_SERIES) * em, 0.36 * size.width);
+    canvas->left = canvas->name_width + (axis_title + 0.7) * em;
+    canvas->gap = 0.8 * em;
+    // Values in the cells say more than the colour bar, if there is room for only one of them.
+    const double room = size.width - canvas->left;
+    canvas->cell_values = value_width <= room - EDGE;
+    canvas->colour_bar = !canvas->cell_values || value_width <= room - bar_width;
+    canvas->right = canvas->colour_bar ? bar_width : EDGE;
+    make_grid(canvas, plot, canvas->cell_values ? fmax(value_width, 10 * em) : room);
+    name_columns(canvas, plot);
+    const double spare = spare_height(canvas, size) / (double)canvas->rows / rows;
+    canvas->slot = size.exact_height ? spare : fmin(spare, fmax(1.6, 6 / rows) * em);
+    canvas->fits &= canvas->slot >= 1.05 * em;
+    for (size_t row = 0; row < canvas->rows; row++)
+        canvas->heights[row] = rows * canvas->slot;
 }
 
 Canvas canvas_for(const Plot *plot, FigureSize size) {
-    Canvas canvas = {.width = size == SIZE_PAGE ? PAGE_PIXELS : COLUMN_PIXELS,
-                     .height = 1,
-                     .columns = 1,
-                     .left = 62,
-                     .right = 20,
-                     .bottom = 48};
-    const bool heat = plot->kind == FIGURE_HEAT_MAP;
-    if (heat || plot->kind == FIGURE_BARS)
-        canvas.left =
-            20 + LETTER_PIXELS * (int)longest_label(heat ? &plot->series : &plot->categories);
-    if (heat)
-        canvas.right = 58;
-    if (size == SIZE_PAGE && plot->panels.count > 1 && !(heat && plot->categories.count > 6))
-        canvas.columns = plot->panels.count % 6 == 3 && plot->kind == FIGURE_LINES ? 3 : 2;
-    canvas.cell_width = canvas.width / canvas.columns;
-    Text unused = {0};
-    canvas.header = add_header(&unused, &canvas, plot) + 4;
-    for (size_t panel = 0; panel < plot->panels.count; panel++)
-        canvas.top =
-            (int)max64(canvas.top, 8 + add_panel_title(&unused, &canvas, plot, panel, 0, 0));
-    text_free(&unused);
-    canvas.cell_height = canvas.top + panel_height(plot, &canvas) + canvas.bottom;
-    canvas.height =
-        canvas.header +
-        canvas.cell_height * (int)((plot->panels.count - 1) / (size_t)canvas.columns + 1);
+    Canvas canvas = {
+        .pen = {.width = size.width, .height = size.height, .em = size.em},
+        .value = value_scale(plot->least, plot->most, plot->arrangement.log_y, plot->in_bytes)};
+    canvas.one_foot = !plot->arrangement.x_is_number;
+    canvas.header = draw_header(&canvas.pen, plot);
+    canvas.fits = plot->level_count[BY_PANEL] <= MAX_PANELS && canvas.header < 0.45 * size.height;
+    if (plot_has_rows(plot))
+        lay_out_bars(&canvas, plot, size);
+    else if (plot->arrangement.kind == FIGURE_HEAT_MAP)
+        lay_out_heat_map(&canvas, plot, size);
+    else
+        lay_out_lines(&canvas, plot, size);
+    double y = canvas.header;
+    for (size_t row = 0; row < canvas.rows; row++) {
+        canvas.tops[row] = y + canvas.title_height;
+        canvas.heights[row] = fmax(canvas.heights[row], size.em);
+        const bool has_foot = !canvas.one_foot || row + 1 == canvas.rows;
+        y = canvas.tops[row] + canvas.heights[row] +
+            (has_foot ? canvas.foot_height : row_gap * size.em);
+    }
+    if (!size.exact_height)
+        canvas.pen.height = fmin(size.height, 4 * ceil((y + axis_title * size.em) / 4));
     return canvas;
-}
-
-void canvas_begin(Text *script, const Canvas *canvas, const Plot *plot) {
-    text_add(script,
-             "# To redraw: gnuplot %s.gp, or gnuplot -e \"format='pdf'\" %s.gp\n"
-             "set encoding utf8\n"
-             "if (!exists('format')) { format = 'svg' }\n"
-             "if (format eq 'svg') { set terminal svg size %d,%d font 'Arial,12' noenhanced "
-             "background 'white'; marker = 0.6 }\n"
-             "if (format eq 'pdf') { set terminal pdfcairo size %.3fin,%.3fin font 'Arial,9' "
-             "fontscale 0.75 linewidth 1.4 dashlength 0.6 noenhanced; marker = 0.6 }\n"
-             "if (format eq 'png') { set terminal pngcairo size %d,%d font 'Arial,9' fontscale 2 "
-             "linewidth 2 dashlength 0.6 noenhanced; marker = 1.7 }\n"
-             "if (!exists('piped')) { set output '%s.'.format }\n"
-             "data = '%s.dat'\n"
-             "unset key\nset border 3 lc rgb '#555555'\nset tics nomirror out scale 0.5,0 "
-             "textcolor rgb 'black'\n"
-             "set multiplot\n",
-             plot->name, plot->name, canvas->width, canvas->height, canvas->width / 96.0,
-             canvas->height / 96.0, 2 * canvas->width, 2 * canvas->height, plot->name, plot->name);
-    add_header(script, canvas, plot);
-}
-
-void canvas_place_panel(Text *script, const Canvas *canvas, const Plot *plot, size_t panel) {
-    const int x = (int)panel % canvas->columns * canvas->cell_width;
-    const int y = canvas->header + (int)panel / canvas->columns * canvas->cell_height;
-    const double width = canvas->width;
-    const double height = canvas->height;
-    const double bottom = 1 - (y + canvas->cell_height - canvas->bottom) / height;
-    const double top = 1 - (y + canvas->top) / height;
-    const double right = (x + canvas->cell_width - canvas->right) / width;
-    text_add(script,
-             "\nset lmargin at screen %.4f\nset rmargin at screen %.4f\nset tmargin at screen "
-             "%.5f\nset bmargin at screen %.5f\n",
-             (x + canvas->left) / width, right, top, bottom);
-    add_panel_title(script, canvas, plot, panel, x, y + 2);
-    const bool bars = plot->kind == FIGURE_BARS;
-    add_label(script, canvas, bars ? plot->y_label : plot->x_label, MAX_LEGEND_LETTERS,
-              x + (canvas->left + canvas->cell_width - canvas->right) / 2.0,
-              y + canvas->cell_height - 14, "center");
-    if (plot->kind == FIGURE_HEAT_MAP)
-        text_add(script,
-                 "set colorbox vertical user origin screen %.4f, screen %.5f size screen %.4f, "
-                 "screen %.5f\n",
-                 right + 6 / width, bottom, 10 / width, top - bottom);
-    else if (!bars)
-        add_label(script, canvas, plot->y_label, MAX_LEGEND_LETTERS, x + 12,
-                  y + (canvas->top + canvas->cell_height - canvas->bottom) / 2.0,
-                  "center rotate by 90");
 }

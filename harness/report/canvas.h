@@ -1,36 +1,38 @@
-// Where a figure's title, legend and panels go. Everything is placed here, in pixels at 96 an
-// inch, so that nothing overlaps whatever gnuplot's version and terminal.
+// Where a figure's panels go: a grid whose panels share their scales and the titles of their axes.
 #pragma once
 
-#include "harness/report/plot.h"
+#include "harness/report/pen.h"
+#include "harness/report/scale.h"
+#include "harness/report/size.h"
 
-typedef enum { SIZE_PAGE, SIZE_COLUMN } FigureSize;
+enum { MAX_PANELS = 24 };
 
-enum { LINE_PIXELS = 16, MAX_LABEL_LETTERS = 28, MODEL_COLOUR = 0xc8c8c8 };
-// A letter's width, generously.
-enum { LETTER_PIXELS = 7 };
+// How the categories under lines or a heat map are named.
+typedef enum { NAMES_THINNED, NAMES_WRAPPED, NAMES_UPRIGHT } ColumnNames;
 
+// Lengths are in pixels.
 typedef struct {
-    int width, height;
-    int columns;
-    int header;                  // the title and legend
-    int cell_width, cell_height; // a panel with its margins
-    int left, right, top, bottom;
+    Pen pen;   // with no script
+    bool fits; // if not, the figure is squeezed into its size all the same
+    size_t columns, rows;
+    double header, left, right, gap; // the gap is between panels
+    double panel_width;
+    double title_height, foot_height;             // above and below each panel
+    double tops[MAX_PANELS], heights[MAX_PANELS]; // of each row of panels
+    double name_width;                            // for the names of bars and heat map rows
+    int name_lines;                               // the most that one of them takes
+    bool names_above;                             // long names stand above their bars
+    double slot, bar;                             // a category's height, and a bar's
+    bool cell_values, colour_bar;                 // of a heat map
+    bool one_foot; // only the lowest panels have names or numbers under them
+    ColumnNames column_names;
+    Scale x, value;
 } Canvas;
 
-typedef struct {
-    unsigned colour;
-    int point, dash; // gnuplot's point and dash types
-} Style;
-
-// Colours are safe for the colour-blind, and each has a marker of its own for print in grey.
-Style style_of(SeriesStyle look);
-bool plot_has_model(const Plot *plot);
-// Letters in the longest key, as far as a label shows them.
-size_t longest_label(const Index *labels);
-
 Canvas canvas_for(const Plot *plot, FigureSize size);
-// The terminals, the common settings, the title and the legend.
-void canvas_begin(Text *script, const Canvas *canvas, const Plot *plot);
-// The margins and title of a panel.
-void canvas_place_panel(Text *script, const Canvas *canvas, const Plot *plot, size_t panel);
+// Numbers the categories that have bars in a row of panels, and gives the others SIZE_MAX.
+// Free the result.
+size_t *canvas_slots(const Canvas *canvas, const Plot *plot, size_t row, size_t *count);
+double widest_label(const Plot *plot, Grouping grouping);
+// What stands at the end of a bar.
+char *bar_label(const Mark *mark);

@@ -2,15 +2,18 @@
 
 #include "harness/base/encoding.h"
 #include "harness/base/file.h"
-#include "harness/report/render.h"
 
 #include <ctype.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <spawn.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+// gnuplot 6 splits a line at 1,024 bytes and runs the rest.
+enum { MAX_LITERAL_BYTES = 600 };
 
 static int read_back(int file, Text *text) {
     char chunk[1 << 16];
@@ -21,97 +24,120 @@ static int read_back(int file, Text *text) {
     return length < 0 ? errno : 0;
 }
 
-static int spawn(Gnuplot *gnuplot, const char *const *words) {
+// Above the numbers that the files get in gnuplot, so that moving one there closes no other.
+static int make_file(int *file, const Text *content) {
+    const int low = memfd_create("gnuplot", MFD_CLOEXEC);
+    *file = low < 0 ? -1 : fcntl(low, F_DUPFD_CLOEXEC, GNUPLOT_FILES);
+    const bool ok = *file >= 0 && write_all(*file, content->bytes, content->length) &&
+                    lseek(*file, 0, SEEK_SET) == 0;
+    const int cause = ok ? 0 : errno;
+    if (low >= 0)
+        close(low);
+    return cause;
+}
+
+static int spawn(Gnuplot *gnuplot) {
+    char *const words[] = {"gnuplot", "-d", "/dev/stdin", NULL};
     posix_spawn_file_actions_t actions;
     int cause = posix_spawn_file_actions_init(&actions);
     if (cause)
         return cause;
-    for (int i = 0; i < 3 && !cause; i++)
+    for (int i = 0; i < GNUPLOT_FILES && !cause; i++)
         cause = posix_spawn_file_actions_adddup2(&actions, gnuplot->files[i], i);
-    cause = cause ? cause
-                  : posix_spawnp(&gnuplot->pid, words[0], &actions, NULL, (char *const *)words,
-                                 environ);
+    cause = cause ? cause : posix_spawnp(&gnuplot->pid, words[0], &actions, NULL, words, environ);
     posix_spawn_file_actions_destroy(&actions);
     return cause;
 }
 
-static Gnuplot start(const char *const *words, const Text *input) {
-    // Files in memory cannot fill up and block, as pipes could.
+Gnuplot gnuplot_start(const Text *script, const Text *data) {
+    const Text *contents[GNUPLOT_FILES] = {[STDIN_FILENO] = script, [GNUPLOT_DATA] = data};
     Gnuplot gnuplot = {0};
-    for (int i = 0; i < 3; i++)
-        if ((gnuplot.files[i] = memfd_create("gnuplot", MFD_CLOEXEC)) < 0)
-            gnuplot.cause = errno;
-    if (!gnuplot.cause && (!write_all(gnuplot.files[0], input->bytes, input->length) ||
-                           lseek(gnuplot.files[0], 0, SEEK_SET) != 0))
-        gnuplot.cause = errno;
-    gnuplot.cause = gnuplot.cause ? gnuplot.cause : spawn(&gnuplot, words);
+    for (int i = 0; i < GNUPLOT_FILES; i++) {
+        const int cause = make_file(&gnuplot.files[i], contents[i] ? contents[i] : &(Text){0});
+        gnuplot.cause = gnuplot.cause ? gnuplot.cause : cause;
+    }
+    gnuplot.cause = gnuplot.cause ? gnuplot.cause : spawn(&gnuplot);
     return gnuplot;
 }
 
-Gnuplot gnuplot_start(const char *folder, const char *setup, const Text *script) {
-    Text input = {0};
-    text_add(&input, "cd ");
-    gnuplot_quote(&input, folder, SIZE_MAX);
-    text_add(&input, "\n%s", text_string(script));
-    const Gnuplot gnuplot =
-        start((const char *[]){"gnuplot", "-d", "-e", setup, "/dev/stdin", NULL}, &input);
-    text_free(&input);
-    return gnuplot;
-}
-
-bool gnuplot_finish(const Gnuplot *gnuplot, Text *image, Error *error) {
+bool gnuplot_finish(const Gnuplot *gnuplot, Text outputs[GNUPLOT_OUTPUTS], Error *error) {
     Text messages = {0};
     int status = 0;
     int cause = gnuplot->cause;
     if (!cause && waitpid(gnuplot->pid, &status, 0) < 0)
         cause = errno;
-    cause = cause ? cause : read_back(gnuplot->files[STDOUT_FILENO], image);
+    for (int i = 0; i < GNUPLOT_OUTPUTS && !cause; i++)
+        cause = read_back(gnuplot->files[GNUPLOT_FIRST_OUTPUT + i], &outputs[i]);
     cause = cause ? cause : read_back(gnuplot->files[STDERR_FILENO], &messages);
-    for (int i = 0; i < 3; i++)
-        close(gnuplot->files[i]);
+    for (int i = 0; i < GNUPLOT_FILES; i++)
+        if (gnuplot->files[i] >= 0)
+            close(gnuplot->files[i]);
     if (cause == ENOENT)
         error_set(error, "gnuplot is not installed (the package is gnuplot-nox or gnuplot)");
     else if (cause)
         error_set(error, "cannot run gnuplot: %s", strerror(cause));
     else if (WIFSIGNALED(status))
         error_set(error, "gnuplot was ended: %s", strsignal(WTERMSIG(status)));
-    else if (status || !image->length)
+    else if (status)
         error_set(error, "gnuplot failed: %s",
                   trim(messages.bytes + (messages.length > 400 ? messages.length - 400 : 0)));
     text_free(&messages);
-    return !cause && !status && image->length;
+    return !cause && !status;
 }
 
 bool gnuplot_version(Text *version, Error *error) {
-    const Gnuplot gnuplot = start((const char *[]){"gnuplot", "--version", NULL}, &(Text){0});
-    return gnuplot_finish(&gnuplot, version, error);
+    Text script = {0};
+    Text outputs[GNUPLOT_OUTPUTS] = {0};
+    text_add(&script,
+             "set print '/dev/fd/%d'\n"
+             "print sprintf('gnuplot %%.1f patchlevel %%s', GPVAL_VERSION, GPVAL_PATCHLEVEL)\n",
+             GNUPLOT_FIRST_OUTPUT);
+    const Gnuplot gnuplot = gnuplot_start(&script, NULL);
+    const bool ok = gnuplot_finish(&gnuplot, outputs, error);
+    text_add(version, "%s", text_string(outputs));
+    for (int i = 0; i < GNUPLOT_OUTPUTS; i++)
+        text_free(&outputs[i]);
+    text_free(&script);
+    return ok;
 }
 
 // Every byte that gnuplot could act on becomes an octal escape; the rest stay, for people to edit.
-void gnuplot_quote(Text *script, const char *string, size_t max_letters) {
-    enum { MAX_LITERAL_BYTES = 600 }; // gnuplot 6 splits a line at 1,024 and runs the rest
+// Returns whether it did, since a digit after an escape would be read as part of it.
+static bool add_byte(Text *script, char letter, bool after_escape) {
+    const unsigned char byte = (unsigned char)letter;
+    const bool escaped = byte > '~' || (after_escape && isdigit(byte)) ||
+                         !(isalnum(byte) || strchr(" _.,:()/+-=*?", byte));
+    text_add(script, escaped ? "\\%03o" : "%c", byte);
+    return escaped;
+}
+
+void gnuplot_quote(Text *script, const char *string) {
     Text printable = {0};
     text_add_printable(&printable, string);
-    const char *at = text_string(&printable);
-    const size_t letters = text_width(at) > max_letters ? max_letters - 3 : max_letters;
     const size_t start = script->length;
-    text_add(script, "\"");
     bool escaped = false;
-    for (size_t seen = 0; *at; at++) {
-        const unsigned char byte = (unsigned char)*at;
-        if ((byte & 0xc0) != 0x80 &&
-            (++seen > letters || script->length - start > MAX_LITERAL_BYTES)) {
+    text_add(script, "\"");
+    for (const char *at = text_string(&printable); *at; at++) {
+        if ((*at & 0xc0) != 0x80 && script->length - start > MAX_LITERAL_BYTES) {
             text_add(script, "...");
             break;
         }
-        // A digit after an escape would be read as part of it.
-        escaped = byte > '~' || (escaped && isdigit(byte)) ||
-                  !(isalnum(byte) || strchr(" _.,:()/+-=*?", byte));
         // gnuplot's SVG writer leaves '>' as it is, and "]]>" is not XML.
-        if (byte == '>' && at > printable.bytes && at[-1] == ']')
+        if (*at == '>' && at > printable.bytes && at[-1] == ']')
             text_add(script, " ");
-        text_add(script, escaped ? "\\%03o" : "%c", byte);
+        escaped = add_byte(script, *at, escaped);
     }
     text_add(script, "\"");
     text_free(&printable);
+}
+
+void gnuplot_assign(Text *script, const char *variable, const char *bytes) {
+    bool escaped = false;
+    text_add(script, "%s = \"", variable);
+    for (size_t i = 0; bytes[i]; i++) {
+        if (i && i % (MAX_LITERAL_BYTES / 4) == 0)
+            text_add(script, "\"\n%s = %s.\"", variable, variable);
+        escaped = add_byte(script, bytes[i], escaped);
+    }
+    text_add(script, "\"\n");
 }

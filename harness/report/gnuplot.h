@@ -5,19 +5,26 @@
 
 #include <sys/types.h>
 
-bool gnuplot_version(Text *version, Error *error);
+// A script finds these as /dev/fd/N. They are files in memory, which cannot fill up and block as
+// pipes could; gnuplot itself exits 0 when it cannot write a file.
+enum { GNUPLOT_DATA = 3, GNUPLOT_FIRST_OUTPUT, GNUPLOT_OUTPUTS = 3 };
+enum { GNUPLOT_FILES = GNUPLOT_FIRST_OUTPUT + GNUPLOT_OUTPUTS };
 
 // Several may run at once.
 typedef struct {
     pid_t pid;
-    int files[3]; // its standard input, output and error
-    int cause;    // an errno value, if it did not start
+    int files[GNUPLOT_FILES];
+    int cause; // an errno value, if it did not start
 } Gnuplot;
 
-// Runs `setup` and then the script, in `folder`.
-Gnuplot gnuplot_start(const char *folder, const char *setup, const Text *script);
-// The image is taken from its standard output, because gnuplot exits 0 when it cannot write a file.
-bool gnuplot_finish(const Gnuplot *gnuplot, Text *image, Error *error);
+bool gnuplot_version(Text *version, Error *error);
 
-// Adds a string literal that gnuplot shows as it is and cannot run, cut to `max_letters`.
-void gnuplot_quote(Text *script, const char *string, size_t max_letters);
+// `data` may be NULL.
+Gnuplot gnuplot_start(const Text *script, const Text *data);
+// Takes the outputs even if it failed.
+bool gnuplot_finish(const Gnuplot *gnuplot, Text outputs[GNUPLOT_OUTPUTS], Error *error);
+
+// Adds a string literal that gnuplot shows as it is and cannot run. A very long one is cut.
+void gnuplot_quote(Text *script, const char *string);
+// Adds lines that give a variable exactly these bytes.
+void gnuplot_assign(Text *script, const char *variable, const char *bytes);

@@ -42,7 +42,7 @@ static void add_character(Text *out, const char *at) {
     memcpy(character, at, length < sizeof character ? length : 0);
     if (length == 1)
         add_ascii(out, at);
-    else if (strstr("µ°±×", character) || (*at == '\303' && !strstr("ÐÞðþ", character)))
+    else if (strstr("µ°±×“”’", character) || (*at == '\303' && !strstr("ÐÞðþ", character)))
         text_add(out, "%s", character);
     else
         text_add(out, "\\ifdefined\\Umathchar %s\\else?\\fi{}", character);

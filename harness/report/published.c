@@ -1,7 +1,7 @@
 #include "harness/report/published.h"
 
 #include "harness/base/memory.h"
-#include "harness/report/figures.h"
+#include "harness/report/labels.h"
 #include "harness/results/csv.h"
 #include "harness/results/query.h"
 
@@ -29,40 +29,38 @@ bool published_matches(const Table *published, size_t row, const char *where) {
     return matches;
 }
 
-static void add_bar(Plot *plot, const char *name, size_t series, double value) {
-    plot_add(plot, (Mark){0, series, (double)index_add(&plot->categories, name), value, NAN, NAN});
+static void add_mark(Plot *plot, size_t series, size_t category, double value) {
+    const Mark mark = {.at = {[BY_SERIES] = series, [BY_CATEGORY] = category},
+                       .y = value,
+                       .model = NAN,
+                       .shown = format_measured(value, NAN),
+                       .pick = NO_PICK};
+    if (value > 0)
+        APPEND(plot->marks, plot->count, mark);
 }
 
-Plot published_headline_plot(const Table *published, const Runs *runs, size_t sheet,
-                             size_t number) {
-    const Benchmark *benchmark = runs->runs[0].sheets[sheet].benchmark;
-    const Headline *headline = &benchmark->headlines[number];
-    Plot plot = {.name = format_string("%s-published%zu", benchmark->name, number + 1),
-                 .title = format_string("%s; methods differ", headline->title),
-                 .x_label = copy_string(""),
-                 .y_label = metric_label(find_metric(benchmark, headline->metric)),
-                 .kind = FIGURE_BARS,
-                 .one_bar_per_category = true};
-    index_add(&plot.panels, "");
-    for (size_t run = 0; run < runs->count; run++) {
-        const char *name = runs->runs[run].name;
-        const Span span =
-            metric_span(&runs->runs[run].sheets[sheet], headline->metric, "%s", headline->where);
-        if (span.count)
-            add_bar(&plot, name, plot_series(&plot, name, (SeriesStyle){SERIES_RUN, run}),
-                    span.median);
+static size_t series_named(Plot *plot, const char *name, size_t number) {
+    size_t series = 0;
+    if (plot_find_level(plot, BY_SERIES, name, &series))
+        return series;
+    return plot_add_level(plot, BY_SERIES,
+                          (Level){.label = plot_keep(plot, name),
+                                  .style = {.kind = SERIES_PUBLISHED, .number = number}});
+}
+
+void published_add_bars(const Table *published, const char *where, Plot *plot) {
+    for (size_t row = 0; row < table_rows(published); row++) {
+        if (!published_matches(published, row, where))
+            continue;
+        Text name = {0};
+        text_add(&name, "%s, %s", table_text(published, row, "gpu"),
+                 table_text(published, row, "arch"));
+        const size_t category =
+            plot_add_level(plot, BY_CATEGORY, (Level){.label = plot_take(plot, &name)});
+        add_mark(plot, series_named(plot, "published by others", 0), category,
+                 table_number(published, row, "value"));
     }
-    for (size_t row = 0; row < table_rows(published); row++)
-        if (published_matches(published, row, headline->published)) {
-            char *name = format_string("%s, %s", table_text(published, row, "gpu"),
-                                       table_text(published, row, "arch"));
-            add_bar(&plot, name,
-                    plot_series(&plot, "published by others", (SeriesStyle){SERIES_PUBLISHED, 0}),
-                    table_number(published, row, "value"));
-            free(name);
-        }
-    plot_sort(&plot);
-    return plot;
+    plot_finish(plot);
 }
 
 static double unit_of(const Table *published, const char *gpu, const char *where) {
@@ -74,23 +72,20 @@ static double unit_of(const Table *published, const char *gpu, const char *where
 }
 
 void published_add_series(const Table *published, const Figure *figure, Plot *plot) {
-    const size_t measured = plot->series.count;
+    const size_t measured = plot->level_count[BY_SERIES];
     for (size_t row = 0; row < table_rows(published); row++) {
         const char *gpu = table_text(published, row, "gpu");
         size_t category = 0;
         if (!published_matches(published, row, figure->published) ||
-            !index_find(&plot->categories, table_text(published, row, figure->x), &category))
+            !plot_find_level(plot, BY_CATEGORY, table_text(published, row, figure->x), &category))
             continue;
         char *name = format_string("%s, published ratio", gpu);
-        const size_t series =
-            plot_series(plot, name, (SeriesStyle){SERIES_PUBLISHED, plot->series.count - measured});
-        plot_add(plot, (Mark){0, series, (double)category,
-                              table_number(published, row, "value") /
-                                  unit_of(published, gpu, figure->published_unit),
-                              NAN, NAN});
+        add_mark(plot, series_named(plot, name, plot->level_count[BY_SERIES] - measured), category,
+                 table_number(published, row, "value") /
+                     unit_of(published, gpu, figure->published_unit));
         free(name);
     }
-    plot_sort(plot);
+    plot_finish(plot);
 }
 
 Table published_sources(const Table *published) {

@@ -1,98 +1,187 @@
 #include "harness/report/report.h"
 
 #include "harness/base/file.h"
-#include "harness/report/figures.h"
-#include "harness/report/gnuplot.h"
-#include "harness/report/images.h"
+#include "harness/base/memory.h"
+#include "harness/report/caption.h"
+#include "harness/report/gallery.h"
 #include "harness/report/page.h"
+#include "harness/report/plot_options.h"
 #include "harness/report/published.h"
 #include "harness/report/summary.h"
+#include "harness/report/tables.h"
 
 #include <stdlib.h>
 
 typedef struct {
     const Runs *runs;
     const ReportSettings *settings;
-    Table published;
-    Text page;
-    size_t figures;
-    Error *error;
+    bool formats[IMAGE_FORMATS]; // that gnuplot can write
+    Exhibits exhibits;
 } Report;
 
-// Frees the plot.
-static bool add_plot(Report *report, Plot plot) {
-    Text svg[2] = {0};
-    const bool ok = !plot.count || draw_images(&plot, report->settings->folder,
-                                               report->settings->size, svg, report->error);
-    if (ok && plot.count) {
-        page_add_figure(&report->page, &plot, svg);
-        report->figures++;
+static DrawingRange add_drawings(Report *report, Exhibit *exhibit, const Plot *plot,
+                                 FigureSize size, const bool *formats) {
+    Drawings *drawings = &report->exhibits.drawings;
+    const size_t first = drawings->count;
+    char *stem = format_string("%s/%s", report->settings->folder, plot->name);
+    Error error;
+    if (!drawings_add(drawings, plot, size, stem, formats, &error) && formats == report->formats) {
+        say("%s is not drawn: %s", plot->name, error.text);
+        text_add(&exhibit->caption, " It is not drawn: %s.", error.text);
     }
-    text_free(&svg[SIZE_PAGE]);
-    text_free(&svg[SIZE_COLUMN]);
-    plot_free(&plot);
+    free(stem);
+    return (DrawingRange){.first = first, .end = drawings->count};
+}
+
+static void add_plot(Report *report, size_t sheet, const Plot *plot, bool published) {
+    const ReportSettings *settings = report->settings;
+    Exhibit exhibit = {.sheet = sheet,
+                       .published = published,
+                       .name = copy_string(plot->name),
+                       .title = copy_string(plot->title)};
+    add_caption(&exhibit.caption, plot);
+    text_add(&exhibit.command, "smembench plot %s", settings->sources);
+    // A second --select would add rows to the first.
+    if (plot->options && !settings->narrowed)
+        text_add_item(&exhibit.command, " ", plot->options);
+    else
+        add_shell_option(&exhibit.command, "--figure", plot->name);
+    add_shell_option(&exhibit.command, "--size", settings->size_name);
+    text_add(&exhibit.command, " -o %s.pdf", plot->name);
+    exhibit.parts = add_drawings(report, &exhibit, plot, settings->size, report->formats);
+    if (report->formats[IMAGE_SVG] && settings->size.width > 1.5 * column_size.width)
+        exhibit.narrow = add_drawings(report, &exhibit, plot, column_size,
+                                      (const bool[IMAGE_FORMATS]){[IMAGE_SVG] = true});
+    APPEND(report->exhibits.items, report->exhibits.count, exhibit);
+}
+
+static void add_table(Report *report, size_t sheet, const Figure *figure) {
+    const char *benchmark = report->runs->catalog[sheet]->name;
+    const TableRequest request = {.sheet = sheet,
+                                  .where = figure->where,
+                                  .rows = figure->x,
+                                  .columns = figure->series,
+                                  .metrics = figure->y};
+    Exhibit exhibit = {.sheet = sheet};
+    Error error;
+    if (!render_metric_table(&exhibit.table, report->runs, &request, FORMAT_HTML, &error) ||
+        !render_metric_table(&exhibit.latex, report->runs, &request, FORMAT_LATEX, &error))
+        return;
+    exhibit.name = format_string("%s-%s", benchmark, figure->name);
+    exhibit.title = copy_string(figure->title);
+    char *selection = format_string("%s%s%s", benchmark, figure->where ? " " : "",
+                                    figure->where ? figure->where : "");
+    if (!report->settings->narrowed) {
+        text_add(&exhibit.command, "smembench table %s", report->settings->sources);
+        add_shell_option(&exhibit.command, "--select", selection);
+        add_shell_option(&exhibit.command, "--rows", figure->x);
+        add_shell_option(&exhibit.command, "--metric", figure->y);
+        add_shell_option(&exhibit.command, "--format", "latex");
+    }
+    free(selection);
+    APPEND(report->exhibits.items, report->exhibits.count, exhibit);
+}
+
+static void add_gallery(Report *report, size_t sheet, Gallery *gallery, bool published) {
+    for (size_t i = 0; i < gallery->count; i++)
+        add_plot(report, sheet, &gallery->items[i], published);
+    gallery_free(gallery);
+}
+
+static void add_benchmark(Report *report, size_t sheet, const Table *published) {
+    const Benchmark *benchmark = report->runs->catalog[sheet];
+    warn_of_versions(report->runs, sheet);
+    Gallery gallery = {0};
+    gallery_add_figures(&gallery, report->runs, sheet);
+    add_gallery(report, sheet, &gallery, false);
+    for (const Figure *figure = benchmark->figures; figure && figure->name; figure++)
+        if (figure->kind == FIGURE_TABLE)
+            add_table(report, sheet, figure);
+    if (report->settings->published)
+        gallery_add_published(&gallery, report->runs, sheet, published);
+    add_gallery(report, sheet, &gallery, true);
+}
+
+// A figure environment, to \input into a paper.
+static bool save_latex(const Report *report, const Drawing *drawing, Error *error) {
+    const char *star = drawing->width > column_size.width ? "*" : "";
+    const char *name = drawing_name(drawing);
+    Text latex = {0};
+    text_add(&latex, "\\begin{figure%s}\n\\centering\n\\includegraphics%s{%s.pdf}\n\\caption{",
+             star, report->settings->size.width >= page_size.width ? "[width=\\textwidth]" : "",
+             name);
+    render_text(&latex, text_string(&drawing->caption), FORMAT_LATEX);
+    text_add(&latex, "}\n\\label{fig:%s}\n\\end{figure%s}\n", name, star);
+    const bool ok = save_as(drawing->stem, "tex", &latex, error);
+    text_free(&latex);
     return ok;
 }
 
-static bool add_benchmark(Report *report, size_t sheet) {
-    const size_t before = report->figures;
-    const Run *runs = report->runs->runs;
-    for (size_t run = 1; run < report->runs->count; run++)
-        if (!same_version(&runs[0], &runs[run], sheet))
-            say("%s and %s ran different versions of %s, whose figures may not be comparable",
-                runs[0].name, runs[run].name, runs->sheets[sheet].benchmark->name);
-    page_add_answers(&report->page, report->runs, sheet);
-    for (const Figure *figure = report->runs->runs[0].sheets[sheet].benchmark->figures;
-         figure && figure->name; figure++)
-        if (!figure->published && !add_plot(report, build_plot(report->runs, sheet, figure)))
-            return false;
-    return report->figures > before || add_plot(report, build_fallback_plot(report->runs, sheet));
+static bool save_exhibit(const Report *report, const Exhibit *exhibit, Error *error) {
+    char *stem = format_string("%s/%s", report->settings->folder, exhibit->name);
+    bool ok = !exhibit->latex.length || save_as(stem, "tex", &exhibit->latex, error);
+    free(stem);
+    for (size_t i = exhibit->parts.first; ok && i < exhibit->parts.end; i++) {
+        const Drawing *drawing = &report->exhibits.drawings.items[i];
+        ok = save_sources(drawing, IMAGE_SVG, error) && save_latex(report, drawing, error);
+        for (int format = 0; ok && format < IMAGE_FORMATS; format++)
+            ok =
+                !drawing->images[format].length ||
+                save_as(drawing->stem, image_format_names[format], &drawing->images[format], error);
+    }
+    return ok;
 }
 
-static bool add_published_plots(Report *report, size_t sheet) {
-    const Benchmark *benchmark = report->runs->runs[0].sheets[sheet].benchmark;
-    for (size_t i = 0; benchmark->headlines && benchmark->headlines[i].title; i++)
-        if (benchmark->headlines[i].published &&
-            !add_plot(report, published_headline_plot(&report->published, report->runs, sheet, i)))
-            return false;
-    for (const Figure *figure = benchmark->figures; figure && figure->name; figure++) {
-        if (!figure->published)
-            continue;
-        Plot plot = build_plot(report->runs, sheet, figure);
-        published_add_series(&report->published, figure, &plot);
-        if (!add_plot(report, plot))
-            return false;
+static bool find_formats(Report *report, Error *error) {
+    if (!can_draw(IMAGE_SVG, error))
+        return FAIL_IN(error, "%s/index.html has text and tables, but no figures",
+                       report->settings->folder);
+    for (int format = 0; format < IMAGE_FORMATS; format++) {
+        Error lack;
+        report->formats[format] = format == IMAGE_SVG || can_draw((ImageFormat)format, &lack);
+        if (!report->formats[format])
+            say("%s; going on without them", lack.text);
     }
     return true;
 }
 
-static bool add_published(Report *report) {
-    if (!published_read(&report->published, report->error))
-        return false;
-    Table sources = published_sources(&report->published);
-    page_add_published(&report->page, &sources);
-    table_free(&sources);
-    bool ok = true;
-    for (size_t sheet = 0; ok && sheet < report->runs->runs[0].sheet_count; sheet++)
-        ok = add_published_plots(report, sheet);
-    table_free(&report->published);
-    return ok;
+static void exhibits_free(Exhibits *exhibits) {
+    for (size_t i = 0; i < exhibits->count; i++) {
+        Exhibit *exhibit = &exhibits->items[i];
+        free(exhibit->name);
+        free(exhibit->title);
+        text_free(&exhibit->caption);
+        text_free(&exhibit->command);
+        text_free(&exhibit->table);
+        text_free(&exhibit->latex);
+    }
+    free(exhibits->items);
+    drawings_free(&exhibits->drawings);
 }
 
 bool write_report(const Runs *runs, const ReportSettings *settings, size_t *figures, Error *error) {
-    Report report = {runs, settings, .error = error};
-    Text version = {0};
-    bool ok = gnuplot_version(&version, error) && make_folders(settings->folder, error);
-    text_free(&version);
-    page_begin(&report.page, runs, settings->title);
-    for (size_t sheet = 0; ok && sheet < runs->runs[0].sheet_count; sheet++)
-        ok = !runs_have_rows(runs, sheet) || add_benchmark(&report, sheet);
-    ok = ok && (!settings->published || add_published(&report));
-    page_end(&report.page, runs);
-    char *path = format_string("%s/index.html", settings->folder);
-    ok = ok && write_file(path, report.page.bytes, report.page.length, error);
-    free(path);
-    text_free(&report.page);
-    *figures = report.figures;
-    return ok;
+    Report report = {.runs = runs, .settings = settings};
+    Table published = {0};
+    if (!make_folders(settings->folder, error) ||
+        (settings->published && !published_read(&published, error)))
+        return false;
+    bool drawn = find_formats(&report, error);
+    for (size_t sheet = 0; runs->catalog[sheet]; sheet++)
+        if (runs_have_rows(runs, sheet))
+            add_benchmark(&report, sheet, &published);
+    drawn = drawn && drawings_render(&report.exhibits.drawings, error);
+    bool saved = true;
+    for (size_t i = 0; saved && i < report.exhibits.count; i++)
+        saved = save_exhibit(&report, &report.exhibits.items[i], error);
+    Text page = {0};
+    write_page(&page, runs, settings->title, &report.exhibits,
+               settings->published ? &published : NULL);
+    char *stem = format_string("%s/index", settings->folder);
+    saved = saved && save_as(stem, "html", &page, error);
+    *figures = report.exhibits.count;
+    free(stem);
+    text_free(&page);
+    table_free(&published);
+    exhibits_free(&report.exhibits);
+    return drawn && saved;
 }

@@ -1,60 +1,116 @@
 #include "harness/report/scale.h"
 
-#include "harness/base/number.h"
+#include "harness/report/lettering.h"
 
 #include <math.h>
+#include <stdio.h>
 
-Scale value_scale(double least, double most, bool logarithmic) {
-    if (!logarithmic)
-        return (Scale){0, most > 0 ? 1.08 * most : 1};
-    const double air = fmax(1.5, pow(most / least, 0.06));
-    return (Scale){least / air, most * air, true};
+Scale value_scale(double least, double most, bool logarithmic, bool binary) {
+    Scale scale = {.logarithmic = logarithmic, .binary = binary};
+    const double air = logarithmic ? fmax(1.3, pow(most / least, 0.05)) : 1.07;
+    scale.low = logarithmic ? least / air : fmin(0, air * least);
+    scale.high = fmax(0, air * most);
+    scale.high += scale.high == scale.low;
+    return scale;
 }
 
 Scale count_scale(double least, double most, bool logarithmic) {
-    if (logarithmic) {
-        const double air = pow(fmax(most / least, 2), 0.04);
-        return (Scale){least / air, most * air, true, true};
-    }
-    const double air = fmax(most - least, 1) * 0.03;
-    return (Scale){least - air, most + air, false, true};
+    // An axis that ends on a round decimal number was meant in decimals.
+    Scale scale = {.logarithmic = logarithmic,
+                   .binary = fmod(most, 10) != 0 || fmod(most, 64) == 0,
+                   .whole = true};
+    scale.binary = scale.binary && fmod(most, 1000) != 0 && fabs(least) < 1e18 && most < 1e18;
+    const double air = logarithmic ? pow(fmax(most / least, 2), 0.045)
+                                   : 0.035 * fmax(fmax(most - least, 1), 1e-6 * fabs(most));
+    scale.low = logarithmic ? least / air : least - air;
+    scale.high = logarithmic ? most * air : most + air;
+    return scale;
 }
 
-static void add_tick(Text *script, const char *axis, Scale scale, double value) {
-    if (value < scale.low || value > scale.high)
-        return;
-    text_add(script, "set %stics add (\"", axis);
-    if (scale.whole)
-        text_add(script, "%s", format_size((int64_t)value).text);
-    else if (value >= 1e4)
-        text_add(script, "%g%s", value / (value >= 1e6 ? 1e6 : 1e3), value >= 1e6 ? "M" : "k");
+static ShortText tick_label(Scale scale, double value) {
+    ShortText label;
+    const double largest = fmax(fabs(scale.low), scale.logarithmic ? value : scale.high);
+    if (scale.binary && value == floor(value) && fabs(value) < 1e18)
+        return format_size((int64_t)value);
+    if (largest >= (scale.logarithmic ? 1e4 : 1e5) && largest < 1e9 && value != 0)
+        snprintf(label.text, sizeof label.text, "%g%s", value / (largest >= 1e6 ? 1e6 : 1e3),
+                 largest >= 1e6 ? "M" : "k");
     else
-        text_add(script, "%g", value);
-    text_add(script, "\" %.15g)\n", value);
+        snprintf(label.text, sizeof label.text, "%g", value);
+    return label;
 }
 
-static double linear_step(Scale scale, int most_ticks) {
-    const double least = (scale.high - scale.low) / most_ticks;
-    if (scale.whole)
-        return exp2(fmax(0, ceil(log2(least))));
-    const double decade = pow(10, floor(log10(least)));
-    if (least <= 2 * decade)
-        return 2 * decade;
-    return least <= 5 * decade ? 5 * decade : 10 * decade;
+// Returns false if there is no room for it.
+static bool add_tick(Ticks *ticks, Scale scale, double value, int most) {
+    if (value < scale.low || value > scale.high)
+        return true;
+    if (ticks->count == most)
+        return false;
+    ticks->values[ticks->count] = value;
+    ticks->labels[ticks->count] = tick_label(scale, value + 0.0);
+    ticks->ems = fmax(ticks->ems, string_ems(ticks->labels[ticks->count++].text));
+    return true;
 }
 
-void scale_add_commands(Text *script, const char *axis, Scale scale, int most_ticks) {
-    text_add(script, "%sset logscale %s\nset %srange [%.15g:%.15g]\nset %stics ()\n",
-             scale.logarithmic ? "" : "un", axis, axis, scale.low, scale.high, axis);
-    if (!scale.logarithmic) {
-        const double step = linear_step(scale, most_ticks);
-        for (int i = 0; i <= most_ticks + 1; i++)
-            add_tick(script, axis, scale, (floor(scale.low / step) + i) * step);
-        return;
+// The rungs of 1, 2, 5, 10, 20..., or of the powers of two.
+static double rung(Scale scale, int number) {
+    static const double steps[] = {1, 2, 5};
+    const int decade = (int)floor(number / 3.0);
+    return scale.binary ? exp2(number) : steps[number - 3 * decade] * pow(10, decade);
+}
+
+static int rung_below(Scale scale, double value) {
+    return scale.binary ? (int)floor(log2(value)) : 3 * (int)floor(log10(value));
+}
+
+static bool try_linear(Ticks *ticks, Scale scale, int attempt, int most) {
+    const int first = rung_below(scale, (scale.high - scale.low) / (most + 1));
+    const double step =
+        rung(scale, attempt + (first < 0 && (scale.whole || scale.binary) ? 0 : first));
+    bool fits = true;
+    for (double i = floor(scale.low / step); fits && i * step <= scale.high;)
+        fits = add_tick(ticks, scale, i++ * step, most);
+    return fits;
+}
+
+static bool try_logarithmic(Ticks *ticks, Scale scale, int attempt, int most) {
+    // After every rung come whole decades.
+    const int every = scale.binary || !attempt ? attempt + 1 : 3 * attempt;
+    const int anchor = scale.binary ? rung_below(scale, scale.high) : 0;
+    bool fits = true;
+    for (int i = rung_below(scale, scale.low); fits && rung(scale, i) <= scale.high; i++)
+        fits = (i - anchor) % every != 0 || add_tick(ticks, scale, rung(scale, i), most);
+    return fits;
+}
+
+Ticks scale_ticks(Scale scale, int most) {
+    most = (int)min64(max64(most, 2), MAX_TICKS);
+    for (int attempt = 0;; attempt++) {
+        Ticks ticks = {0};
+        if (!(scale.logarithmic ? try_logarithmic : try_linear)(&ticks, scale, attempt, most))
+            continue;
+        if (ticks.count >= 2 || !scale.logarithmic || attempt)
+            return ticks;
+        // A narrow log scale may lie between two rungs.
+        scale.logarithmic = false;
+        attempt = -1;
     }
-    const double base = scale.whole || scale.high / scale.low < 300 ? 2 : 10;
-    const double first = log(scale.low) / log(base);
-    const double step = ceil((log(scale.high) / log(base) - first) / most_ticks);
-    for (int i = 0; i <= most_ticks + 1; i++)
-        add_tick(script, axis, scale, pow(base, (floor(first / step) + i) * step));
+}
+
+static double position(Scale scale, double value) {
+    return scale.logarithmic ? log(value / scale.low) / log(scale.high / scale.low)
+                             : (value - scale.low) / (scale.high - scale.low);
+}
+
+Ticks scale_ticks_along(Scale scale, double ems) {
+    for (int most = MAX_TICKS - 3;; most--) {
+        const Ticks ticks = scale_ticks(scale, most);
+        bool apart = true;
+        for (int i = 1; i < ticks.count; i++)
+            apart &=
+                ems * (position(scale, ticks.values[i]) - position(scale, ticks.values[i - 1])) >=
+                0.6 + (string_ems(ticks.labels[i].text) + string_ems(ticks.labels[i - 1].text)) / 2;
+        if (apart || most == 2)
+            return ticks;
+    }
 }

@@ -1,16 +1,29 @@
-// An axis's range and tick marks, as gnuplot commands.
+// An axis's range and tick marks.
 #pragma once
 
-#include "harness/base/text.h"
+#include "harness/base/number.h"
+
+enum { MAX_TICKS = 12 };
 
 typedef struct {
     double low, high;
     bool logarithmic;
-    bool whole; // ticks at powers of two, written like 4Ki
+    bool binary; // ticks at powers of two, written like 4Ki
+    bool whole;  // no ticks between whole numbers
 } Scale;
 
-// A range that holds `least` to `most` with a little air; a linear one starts at 0.
-Scale value_scale(double least, double most, bool logarithmic);
+typedef struct {
+    double values[MAX_TICKS];
+    ShortText labels[MAX_TICKS];
+    int count;
+    double ems; // of the widest label
+} Ticks;
+
+// A range that holds `least` to `most` with a little air; a linear one takes in 0.
+Scale value_scale(double least, double most, bool logarithmic, bool binary);
+// For the values of a benchmark's axis.
 Scale count_scale(double least, double most, bool logarithmic);
-// `axis` is "x", "y" or "cb".
-void scale_add_commands(Text *script, const char *axis, Scale scale, int most_ticks);
+// At most `most` of them.
+Ticks scale_ticks(Scale scale, int most);
+// As many as fit side by side along `ems`.
+Ticks scale_ticks_along(Scale scale, double ems);

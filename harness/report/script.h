@@ -1,7 +1,7 @@
-// A plot as a gnuplot script and its data file, which holds only numbers.
+// A plot as gnuplot commands and their data file.
 #pragma once
 
 #include "harness/report/canvas.h"
 
-// The data is the same at either size.
-void write_script(const Plot *plot, FigureSize size, Text *script, Text *data);
+// The commands expect a terminal, the data file's name in `data`, and a marker's size in `marker`.
+void write_script(const Plot *plot, const Canvas *canvas, Text *script, Text *data);

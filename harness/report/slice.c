@@ -172,7 +172,15 @@ static Dimensions axes_with_values(const Slice *slice, size_t least, size_t most
 }
 
 Dimensions slice_fixed(const Slice *slice) {
-    return axes_with_values(slice, 1, 1);
+    Dimensions fixed = axes_with_values(slice, 1, 1);
+    for (int i = 0; i < DIMENSION_RUN; i++) {
+        const Axis *axis = &slice->benchmark->axes[i];
+        if (fixed & DIMENSION_BIT(i) && !axis->unit && !axis->full && slice->benchmark->figures &&
+            find_word(STRINGS("0", "1"), axis->quick) >= 0 &&
+            strcmp(axis->quick, stored_value(slice, slice->picks, i)) == 0)
+            fixed &= ~DIMENSION_BIT(i);
+    }
+    return fixed;
 }
 
 Dimensions slice_followers(const Slice *slice, Dimensions leaders) {
@@ -224,11 +232,24 @@ bool slice_refuse_unplaced(const Slice *slice, Dimensions unplaced, const char *
 
 static void add_axis_label(Text *out, const Axis *axis, const char *value, LabelForm form) {
     const bool is_number = !value[strspn(value, "-0123456789")];
+    const size_t first_word = strcspn(axis->title, " ");
+    const bool counts =
+        is_number && !axis->unit && first_word > 2 && axis->title[first_word - 1] == 's';
+    if (counts && form != LABEL_BARE && form != LABEL_TITLED) {
+        char *title = format_string("%.*s%s", (int)first_word - (strcmp(value, "1") == 0),
+                                    axis->title, axis->title + first_word);
+        add_value_label(out, axis, value, false);
+        text_add(out, " ");
+        add_in_sentence(out, title, NULL);
+        free(title);
+        return;
+    }
     if (form == LABEL_TITLED) {
         text_add(out, "%s: ", axis->title);
-    } else if (form == LABEL_SENTENCE || (form == LABEL_UNIT && is_number && !axis->unit)) {
+    } else if (form == LABEL_SENTENCE || (is_number && form == LABEL_PLACE) ||
+               (is_number && form == LABEL_UNIT && !axis->unit)) {
         add_in_sentence(out, axis->title, NULL);
-        text_add(out, " ");
+        text_add(out, form == LABEL_SENTENCE ? ": " : " ");
     }
     add_value_label(out, axis, value, form != LABEL_BARE);
 }
@@ -262,4 +283,10 @@ void slice_add_title(Text *out, const Slice *slice, Dimensions dimensions, bool 
         else
             add_titled(out, axis->title, axis->unit);
     }
+}
+
+void slice_add_conditions(Text *out, const Slice *slice, Dimensions fixed) {
+    text_add(out, "%s", fixed ? " (" : "");
+    slice_add_label(out, slice, 0, fixed, LABEL_SENTENCE);
+    text_add(out, "%s", fixed ? ")" : "");
 }

@@ -9,6 +9,7 @@ enum { DIMENSION_RUN = MAX_AXES, DIMENSIONS };
 // A set, with a bit for each dimension.
 typedef unsigned Dimensions;
 #define DIMENSION_BIT(dimension) (1U << (dimension))
+#define RUN_BIT DIMENSION_BIT(DIMENSION_RUN)
 
 typedef struct {
     const Sheet *sheet;
@@ -63,9 +64,10 @@ bool slice_refuse_unplaced(const Slice *slice, Dimensions unplaced, const char *
 typedef enum {
     LABEL_STORED,  // "16384"
     LABEL_BARE,    // "16Ki"
-    LABEL_UNIT,    // "16 KiB"; a number without a unit gets its title
+    LABEL_UNIT,    // "16 KiB" or "256 bins"
+    LABEL_PLACE,   // "array size 16 KiB", but a word stands alone
     LABEL_TITLED,  // "Array size: 16 KiB"
-    LABEL_SENTENCE // "array size 16 KiB"
+    LABEL_SENTENCE // "array size: 16 KiB"
 } LabelForm;
 
 // A pick's values, with commas between them.
@@ -73,5 +75,7 @@ void slice_add_label(Text *out, const Slice *slice, size_t pick, Dimensions dime
                      LabelForm form);
 // "Access width (bytes)", or several titles with commas between them.
 void slice_add_title(Text *out, const Slice *slice, Dimensions dimensions, bool in_sentence);
-// The axes with one value.
+// The axes with one value, but for switches that no preset turns and that are left alone.
 Dimensions slice_fixed(const Slice *slice);
+// " (operation: load, 256 bins)", or nothing for the empty set.
+void slice_add_conditions(Text *out, const Slice *slice, Dimensions fixed);

@@ -21,18 +21,19 @@ typedef struct {
     unsigned flags;
 } Pivot;
 
-static const Dimensions run_bit = DIMENSION_BIT(DIMENSION_RUN);
-
-const Metric *main_metric(const Benchmark *benchmark) {
-    for (const Metric *metric = benchmark->metrics; metric->name; metric++)
-        if (!metric->choices && !metric->undescribed)
-            return metric;
+const Metric *main_metric(const Runs *runs, size_t sheet) {
+    for (const Metric *metric = runs->runs[0].sheets[sheet].benchmark->metrics; metric->name;
+         metric++)
+        for (size_t run = 0; !metric->choices && !metric->undescribed && run < runs->count; run++)
+            if (metric_span(&runs->runs[run].sheets[sheet], metric->name, "").count)
+                return metric;
     return common_metrics;
 }
 
-static bool choose_metrics(Pivot *pivot, const char *names, Error *error) {
+static bool choose_metrics(Pivot *pivot, size_t sheet, const char *names, Error *error) {
     const Benchmark *benchmark = pivot->slice.benchmark;
-    const Metric *metric = names ? find_metric(benchmark, names) : main_metric(benchmark);
+    const Metric *metric =
+        names ? find_metric(benchmark, names) : main_metric(pivot->slice.runs, sheet);
     if (metric) {
         APPEND(pivot->metrics, pivot->metric_count, metric);
         return true;
@@ -56,8 +57,8 @@ static bool place_axes(Pivot *pivot, const TableRequest *request, Error *error) 
         return FAIL(error, "an axis cannot give both the rows and the columns");
     if (!pivot->rows)
         pivot->rows = slice_longest(slice, slice_unplaced(slice, pivot->columns));
-    if (!pivot->rows && !(pivot->columns & run_bit))
-        pivot->rows = run_bit;
+    if (!pivot->rows && !(pivot->columns & RUN_BIT))
+        pivot->rows = RUN_BIT;
     if (!pivot->columns)
         pivot->columns = slice_longest(slice, slice_unplaced(slice, pivot->rows));
     const Dimensions unplaced = slice_unplaced(slice, pivot->rows | pivot->columns);
@@ -66,7 +67,7 @@ static bool place_axes(Pivot *pivot, const TableRequest *request, Error *error) 
                                      error);
     pivot->rows |= slice_followers(slice, pivot->rows) & ~pivot->columns;
     pivot->columns |= slice_followers(slice, pivot->columns) & ~pivot->rows;
-    return slice_count_groups(slice, pivot->columns | run_bit) * pivot->metric_count <=
+    return slice_count_groups(slice, pivot->columns | RUN_BIT) * pivot->metric_count <=
                MAX_CSV_COLUMNS ||
            FAIL(error, "that makes more than the limit of %d columns", MAX_CSV_COLUMNS);
 }
@@ -90,16 +91,16 @@ static void add_row_columns(Pivot *pivot) {
 
 // One run is named above its only column, and otherwise in the heading.
 static bool columns_name_runs(const Pivot *pivot) {
-    return !(pivot->rows & run_bit) && (pivot->slice.runs->count > 1 ||
-                                        (!(pivot->columns & ~run_bit) && pivot->metric_count == 1));
+    return !(pivot->rows & RUN_BIT) && (pivot->slice.runs->count > 1 ||
+                                        (!(pivot->columns & ~RUN_BIT) && pivot->metric_count == 1));
 }
 
 static void add_value_column(Pivot *pivot, size_t pick, const Metric *metric) {
     const bool stored = is_for_programs(pivot->format);
-    const Dimensions axes = pivot->columns & ~run_bit;
+    const Dimensions axes = pivot->columns & ~RUN_BIT;
     Text name = {0};
     if (columns_name_runs(pivot))
-        slice_add_label(&name, &pivot->slice, pick, run_bit, LABEL_STORED);
+        slice_add_label(&name, &pivot->slice, pick, RUN_BIT, LABEL_STORED);
     text_add(&name, "%s", name.length && axes ? ", " : "");
     slice_add_label(&name, &pivot->slice, pick, axes, stored ? LABEL_STORED : LABEL_UNIT);
     if (pivot->metric_count > 1 || !name.length) {
@@ -128,13 +129,13 @@ static void set_cell(Pivot *pivot, size_t row, int column, const Pick *pick, con
 // Numbers the columns run by run. Returns each pick's first column.
 static int *add_value_columns(Pivot *pivot) {
     const Slice *slice = &pivot->slice;
-    Groups groups = slice_group(slice, (pivot->columns | run_bit) & ~pivot->rows);
+    Groups groups = slice_group(slice, (pivot->columns | RUN_BIT) & ~pivot->rows);
     int *of_group = allocate(groups.count, sizeof *of_group);
     int *of_pick = allocate(slice->count, sizeof *of_pick);
-    for (size_t run = 0; run < (pivot->rows & run_bit ? 1 : slice->runs->count); run++)
+    for (size_t run = 0; run < (pivot->rows & RUN_BIT ? 1 : slice->runs->count); run++)
         for (size_t group = 0; group < groups.count; group++) {
             const size_t pick = groups.first[group];
-            if (!(pivot->rows & run_bit) && slice->picks[pick].rank[DIMENSION_RUN] != run)
+            if (!(pivot->rows & RUN_BIT) && slice->picks[pick].rank[DIMENSION_RUN] != run)
                 continue;
             of_group[group] = (int)pivot->table.columns;
             for (size_t i = 0; i < pivot->metric_count; i++)
@@ -181,14 +182,13 @@ static void add_heading(Text *heading, const Pivot *pivot) {
         add_titled(heading, pivot->metrics[0]->title, pivot->metrics[0]->unit);
     else
         text_add(heading, "Results of %s", slice->benchmark->name);
-    if (pivot->columns & ~run_bit) {
+    if (pivot->columns & ~RUN_BIT) {
         text_add(heading, " by ");
-        slice_add_title(heading, slice, pivot->columns & ~run_bit, true);
+        slice_add_title(heading, slice, pivot->columns & ~RUN_BIT, true);
     }
-    if (!columns_name_runs(pivot) && !(pivot->rows & run_bit))
+    if (!columns_name_runs(pivot) && !(pivot->rows & RUN_BIT))
         text_add(heading, " on %s", slice->runs->runs[0].name);
-    text_add(heading, "%s", fixed ? "; " : "");
-    slice_add_label(heading, slice, 0, fixed, LABEL_SENTENCE);
+    slice_add_conditions(heading, slice, fixed);
     text_add(heading, ".");
     add_flag_note(heading, pivot->flags);
 }
@@ -198,7 +198,7 @@ bool render_metric_table(Text *out, const Runs *runs, const TableRequest *reques
     Pivot pivot = {.slice = slice_create(runs, request->sheet, request->where, NULL),
                    .format = format};
     const bool ok = (pivot.slice.count || FAIL(error, "no run has rows for this table")) &&
-                    choose_metrics(&pivot, request->metrics, error) &&
+                    choose_metrics(&pivot, request->sheet, request->metrics, error) &&
                     place_axes(&pivot, request, error);
     if (ok) {
         Text heading = {0};
@@ -228,4 +228,11 @@ bool find_sole_sheet(const Runs *runs, size_t *sheet, Error *error) {
         error_set(error, "the runs have no rows");
     text_free(&names);
     return count == 1;
+}
+
+void warn_of_versions(const Runs *runs, size_t sheet) {
+    for (size_t run = 1; run < runs->count; run++)
+        if (!same_version(&runs->runs[0], &runs->runs[run], sheet))
+            say("%s and %s ran different versions of %s, whose figures may not be comparable",
+                runs->runs[0].name, runs->runs[run].name, runs->catalog[sheet]->name);
 }

@@ -2,30 +2,33 @@
 
 #include "bench/catalog.h"
 #include "harness/report/comparison_tables.h"
-#include "harness/report/figures.h"
-#include "harness/report/script.h"
+#include "harness/report/gallery.h"
+#include "harness/report/images.h"
 #include "harness/report/summary.h"
+#include "harness/report/tables.h"
 #include "harness/results/csv.h"
 
 #include <string.h>
 
 static void use_rows(Sheet *sheet) {
     Run run = {.info = table_create("key,value"), .sheets = sheet, .sheet_count = 1, .name = "run"};
-    const Runs twice = {(Run[]){run, run}, 2};
-    const Runs once = {&run, 1};
+    const Runs twice = {.runs = (Run[]){run, run},
+                        .count = 2,
+                        .catalog = (const Benchmark *[]){sheet->benchmark, NULL}};
     summarize_run(&out, &run);
     Comparison comparison = compare_runs(&twice);
     render_comparison(&out, &twice, &comparison, FORMAT_LATEX, 5);
     comparison_free(&comparison);
-    for (const Figure *figure = sheet->benchmark->figures;; figure++) {
-        Plot plot =
-            figure && figure->name ? build_plot(&once, 0, figure) : build_fallback_plot(&once, 0);
-        if (plot.count)
-            write_script(&plot, SIZE_COLUMN, &out, &out);
-        plot_free(&plot);
-        if (!figure || !figure->name)
-            break;
-    }
+    Gallery gallery = {0};
+    Drawings drawings = {0};
+    gallery_add_figures(&gallery, &twice, 0);
+    for (size_t i = 0; i < gallery.count; i++)
+        (void)drawings_add(&drawings, &gallery.items[i], column_size, "figure",
+                           (const bool[IMAGE_FORMATS]){0}, &error);
+    (void)render_metric_table(&out, &twice, &(TableRequest){0}, FORMAT_LATEX, &error);
+    render_headlines(&out, &twice, FORMAT_LATEX);
+    drawings_free(&drawings);
+    gallery_free(&gallery);
     table_free(&run.info);
 }
 

@@ -1,6 +1,10 @@
 // Every benchmark's spec, against rows made up for its presets, so that no recorded run is needed.
 #include "unit.h"
 
+#include "harness/report/canvas.h"
+#include "harness/report/caption.h"
+#include "harness/report/figures.h"
+#include "harness/report/paging.h"
 #include "harness/sweep/sweep.h"
 
 #include <signal.h>
@@ -49,6 +53,37 @@ static void assert_sound_figure(const Sheet *sheet, const Figure *figure) {
     assert_works(!figure->model || choose_metric(benchmark, figure->model, &metric, &error));
     assert_works(!figure->series || choose_axis(benchmark, figure->series, &axis, &error));
     assert_works(!figure->panels || choose_axis(benchmark, figure->panels, &axis, &error));
+    for (const FigureGroup *group = figure->groups; group && group->title; group++)
+        assert_selects(sheet, "time_us", group->where);
+    assert_selects(sheet, "time_us", figure->relative_to);
+    assert_selects(sheet, "time_us", figure->references);
+}
+
+// Every part fits a column without being squeezed, and its caption has something to say.
+static void assert_fits(const Plot *plot) {
+    Parts parts;
+    assert_works(split_plot(plot, column_size, &parts, &error));
+    for (size_t i = 0; i < parts.count; i++) {
+        Text caption = {0};
+        add_caption(&caption, &parts.items[i]);
+        if (!canvas_for(&parts.items[i], column_size).fits || !strstr(caption.bytes, ". "))
+            fail_msg("%s does not fit a column, or has only the caption '%s'", plot->name,
+                     caption.bytes);
+        text_free(&caption);
+    }
+    parts_free(&parts);
+}
+
+static void draw_for_gpus(Sheet *sheet, const Figure *figure, size_t gpus) {
+    char *names[] = {"A100-SXM4-80GB", "H100 80GB HBM3", "GeForce RTX 4090 Laptop GPU", "B200"};
+    Run copies[COUNT_OF(names)];
+    for (size_t i = 0; i < gpus; i++)
+        copies[i] = (Run){.name = names[i], .sheets = sheet, .sheet_count = 1};
+    const Runs runs = {.runs = copies, .count = gpus};
+    Plot plot;
+    assert_works(build_plot(&runs, 0, &(PlotRequest){.figure = *figure}, &plot, &error));
+    assert_fits(&plot);
+    plot_free(&plot);
 }
 
 static void use_findings(const Sheet *sheet) {
@@ -68,8 +103,11 @@ static void use_findings(const Sheet *sheet) {
 TEST(figures_headlines_and_findings_name_real_columns_and_rows) {
     for (Catalog entry = built_in_benchmarks(); *entry; entry++) {
         Sheet sheet = invent_rows(*entry);
-        for (const Figure *figure = (*entry)->figures; figure && figure->name; figure++)
+        for (const Figure *figure = (*entry)->figures; figure && figure->name; figure++) {
             assert_sound_figure(&sheet, figure);
+            for (size_t gpus = 1; figure->kind != FIGURE_TABLE && gpus <= 4; gpus *= 4)
+                draw_for_gpus(&sheet, figure, gpus);
+        }
         for (const Headline *line = (*entry)->headlines; line && line->title; line++)
             assert_selects(&sheet, line->metric, line->where);
         use_findings(&sheet);
