@@ -2,24 +2,28 @@
 # shellcheck shell=bash disable=SC2154
 
 # A loop over keys has four 16-byte loads in flight, and one atomic for each of their keys.
-declare -A keys=([char]=16 [short]=8 [int]=4)
+declare -A keys=(['unsigned char']=16 ['unsigned short']=8 ['unsigned int']=4 ['unsigned long']=2 [float]=4)
 wide_load='LDG\.E.*\.128.*'
-for key in char short int; do
+for key in "${!keys[@]}"; do
     each=${keys[$key]}
-    shared="histogram_(copies|sliced)<unsigned $key.*>"
+    shared="histogram_(copies|sliced)<$key(, .*)?>"
     echo "$shared ; 0-79 ; $wide_load=4 ATOMS\.ADD=$((4 * each))"
     echo "$shared ; 80- ; $wide_load=4 ATOMS\.POPC\.INC\.32=$((4 * each))"
-    echo "histogram_global<unsigned $key> ; 0- ; $wide_load=2 REDG?\.E\.ADD.*=$((2 * each))"
-    echo "histogram_aggregated<unsigned $key> ; 70- ; $wide_load=2 MATCH\.ANY>=$((2 * each))"
-    echo "histogram_cluster<unsigned $key> ; 90- ; $wide_load=4 ATOM\.E\.ADD.*=$((4 * each))"
+    echo "histogram_global<$key> ; 0- ; $wide_load=2 REDG?\.E\.ADD.*=$((2 * each))"
+    echo "histogram_aggregated<$key> ; 70- ; $wide_load=2 MATCH\.ANY>=$((2 * each))"
+    echo "histogram_cluster<$key> ; 90- ; $wide_load=4 ATOM\.E\.ADD.*=$((4 * each))"
+    # The packed kernels take at most 16 keys at a time, and a sorting thread 32.
+    loads=$((each > 4 ? 16 / each : 4))
+    echo "histogram_packed<$key, .*> ; 0- ; $wide_load=$loads ATOMS\.ADD>=$((loads * each))"
+    echo "histogram_sort<$key> ; 0- ; $wide_load>=$((32 / each)) ATOMS\.ADD>=32 STS\.U16=32"
 done
 
 cat <<'CLAIMS'
 histogram_read<.*> ; 0- ; LDG\.E.*\.128.*=4 SHARED=0
-histogram_packed<unsigned int, .*> ; 0- ; LDG\.E.*\.128.*=4 ATOMS\.ADD>=16
-histogram_packed<unsigned (char|short), .*> ; 0- ; LDG\.E.*\.128.*=2 ATOMS\.ADD>=16
-histogram_partition ; 0- ; LDG\.E.*\.128.*=4 ATOMS\.(ADD|POPC\.INC\.32)=16 STS\.U16=16
-histogram_partition ; 0- ; LDG\.E.*\.128.*>=1 ATOMS\.(ADD|POPC\.INC\.32)>=8 STS.*=0
+histogram_buckets ; 0- ; LDG\.E.*\.128.*=6 ATOMS\.(ADD|POPC\.INC\.32)=48 STS.*=0
+histogram_cached<.*> ; 0- ; ATOMS\.EXCH=1 ATOMS\.(ADD|POPC\.INC\.32)=4
+histogram_sample<.*> ; 0- ; unrolled LDG.*=1
+histogram_clear ; 0- ; unrolled STG.*>=16 SHARED=0
 histogram_cluster<.*> ; 0-89 ; untimed
 histogram_aggregated<.*> ; 0-69 ; untimed
 CLAIMS

@@ -1,21 +1,28 @@
-// The user's own keys: a NumPy .npy file of integers, or raw little-endian ones.
+// The user's own keys: a NumPy .npy file, or raw little-endian numbers.
 #pragma once
 
-#include "harness/base/error.h"
+#include "bench/histogram/key_type.h"
 
-#include <stdint.h>
 #include <stdio.h>
+
+// More could be counted, but a bin could then wrap around and look right.
+#define MAX_KEYS (UINT64_C(1) << 32)
 
 typedef struct {
     const char *path;
     FILE *stream;
-    bool is_npy, big_endian, is_signed;
-    int item_bytes;
-    uint64_t count, taken;
+    smemhist_type type;
+    bool is_npy, big_endian;
+    bool looks_wider; // a raw file whose keys seem to be the halves of 8-byte ones
+    uint64_t count;
 } KeyFile;
 
-// `raw_bytes` is the size of a key if the file turns out to be raw.
-bool key_file_open(KeyFile *file, const char *path, int raw_bytes, Error *error);
-// Takes the next `count` keys, failing at any that is not below `bins`.
-bool key_file_read(KeyFile *file, uint32_t bins, uint32_t *keys, size_t count, Error *error);
+// `spec` gives the keys' type if the file turns out to be raw.
+bool key_file_open(KeyFile *file, const char *path, const smemhist_spec *spec, Error *error);
+// Takes the next `count` keys, in the file's type and the machine's byte order.
+bool key_file_read(KeyFile *file, void *keys, size_t count, Error *error);
 void key_file_close(KeyFile *file);
+
+// The two formats, for key_file_open. Each leaves the stream at the first key.
+bool npy_read_header(KeyFile *file, uint64_t file_bytes, Error *error);
+bool raw_examine(KeyFile *file, uint64_t file_bytes, const smemhist_spec *spec, Error *error);

@@ -1,17 +1,10 @@
 #include "bench/histogram/ranking.h"
 
-#include "bench/histogram/strategy.h"
 #include "harness/base/index.h"
 
-enum { STRATEGIES = STRATEGY_CLUSTER + 1 };
+#include <string.h>
 
-typedef struct {
-    size_t row;
-    double rate[STRATEGIES]; // GB/s, or 0
-    int auto_kernel;
-} Case;
-
-static Case *gather_cases(const Sheet *sheet, size_t *count) {
+Case *gather_cases(const Sheet *sheet, size_t *count) {
     Case *cases = NULL;
     Index names = {0};
     *count = 0;
@@ -20,9 +13,10 @@ static Case *gather_cases(const Sheet *sheet, size_t *count) {
         const double rate = sheet_number(sheet, row, "gb_per_s");
         if (strategy < 0 || !(rate > 0) || !row_measured(sheet, row, ""))
             continue;
-        char *name = format_string("%s %s %s %s", sheet_text(sheet, row, "key"),
-                                   sheet_text(sheet, row, "bins"), sheet_text(sheet, row, "bytes"),
-                                   sheet_text(sheet, row, "data"));
+        char *name = format_string(
+            "%s %s %s %s %s %s", sheet_text(sheet, row, "key"), sheet_text(sheet, row, "bins"),
+            sheet_text(sheet, row, "bytes"), sheet_text(sheet, row, "range"),
+            sheet_text(sheet, row, "shared"), sheet_text(sheet, row, "data"));
         const size_t number = index_add(&names, name);
         free(name);
         if (number >= *count)
@@ -35,8 +29,7 @@ static Case *gather_cases(const Sheet *sheet, size_t *count) {
     return cases;
 }
 
-// The fastest strategy but `read`, `skipped` and whichever ran the same kernel; -1 if none is left.
-static int fastest(const Case *entry, int skipped) {
+int fastest_strategy(const Case *entry, int skipped) {
     int best = -1;
     for (int strategy = STRATEGY_CUB; strategy < STRATEGIES; strategy++) {
         const bool twin =
@@ -59,14 +52,14 @@ static void add_ratio(Table *table, double rate, double other) {
 void histogram_ranking(const Sheet *sheet, Table *ranking) {
     size_t count = 0;
     Case *cases = gather_cases(sheet, &count);
-    *ranking =
-        table_create("key,#bins,data,#bytes,winner,#gb_per_s,second,#margin,#of_read,#over_cub");
+    *ranking = table_create(
+        "key,#bins,data,#bytes,winner,#gb_per_s,second,#margin,#of_read,#over_cub,range,#shared");
     for (size_t i = 0; i < count; i++) {
         const Case *entry = &cases[i];
-        const int winner = fastest(entry, -1);
+        const int winner = fastest_strategy(entry, -1);
         if (winner < 0)
             continue;
-        const int second = fastest(entry, winner);
+        const int second = fastest_strategy(entry, winner);
         const double rate = entry->rate[winner];
         table_add(ranking, "%s", sheet_text(sheet, entry->row, "key"));
         table_add(ranking, "%s", sheet_text(sheet, entry->row, "bins"));
@@ -82,42 +75,10 @@ void histogram_ranking(const Sheet *sheet, Table *ranking) {
         add_ratio(ranking, rate, second < 0 ? 0 : entry->rate[second]);
         add_ratio(ranking, rate, entry->rate[STRATEGY_READ]);
         add_ratio(ranking, rate, entry->rate[STRATEGY_CUB]);
+        const bool is_float = strcmp(sheet_text(sheet, entry->row, "key"), "f32") == 0;
+        const int64_t shared = (int64_t)sheet_number(sheet, entry->row, "shared");
+        table_add(ranking, "%s", is_float ? sheet_text(sheet, entry->row, "range") : "");
+        table_add(ranking, "%s", shared ? format_size(shared).text : "");
     }
-    free(cases);
-}
-
-typedef struct {
-    size_t count;
-    double least, most, log_sum;
-} Ratios;
-
-static Ratios ratios(const Case *cases, size_t count, Strategy over, Strategy under) {
-    Ratios found = {.least = INFINITY};
-    for (size_t i = 0; i < count; i++)
-        if (cases[i].rate[over] > 0 && cases[i].rate[under] > 0) {
-            const double ratio = cases[i].rate[over] / cases[i].rate[under];
-            found = (Ratios){found.count + 1, fmin(found.least, ratio), fmax(found.most, ratio),
-                             found.log_sum + log(ratio)};
-        }
-    return found;
-}
-
-void histogram_findings(const Sheet *sheet, Text *lines) {
-    size_t count = 0;
-    Case *cases = gather_cases(sheet, &count);
-    const Span read = metric_span(sheet, "gb_per_s", "strategy=read");
-    const Ratios shared = ratios(cases, count, STRATEGY_BLOCK, STRATEGY_GLOBAL);
-    const Ratios cub = ratios(cases, count, STRATEGY_AUTO, STRATEGY_CUB);
-    if (read.count)
-        text_add(lines, "A plain read reaches %.0f GB/s.\n", read.most);
-    if (shared.count)
-        text_add(lines,
-                 "One shared copy a block is %.1f to %.0f times as fast as global atomics.\n",
-                 shared.least, shared.most);
-    if (cub.count)
-        text_add(
-            lines,
-            "auto is %.2f to %.1f times as fast as CUB, %.1f in the geometric mean of %zu cases.\n",
-            cub.least, cub.most, exp(cub.log_sum / (double)cub.count), cub.count);
     free(cases);
 }

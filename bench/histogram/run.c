@@ -1,87 +1,111 @@
-#include "bench/histogram/spec.h"
+#include "bench/histogram/run.h"
 
-#include "bench/histogram/run_input.h"
-#include "bench/histogram/run_plan.h"
+#include "kernels/histogram/plan.h"
 
-typedef struct {
-    Strategy strategy;
-    HistogramJob job;
-    bool shrunk;
-    const uint32_t *expected;
-} State;
+static size_t input_bytes(const HistogramJob *job) {
+    return job->count * key_bytes(job->binning.type);
+}
 
 static bool plan(const Point *point, const DeviceLimits *device, void *opaque, Error *why_not) {
-    State *state = opaque;
+    HistogramState *state = opaque;
     HistogramJob *job = &state->job;
-    const char *key = point->benchmark->axes[KEY].choices[point->value[KEY]];
-    job->key_bytes = 1 << point->value[KEY];
-    job->bins = (uint32_t)point->value[BINS];
-    if (job->key_bytes < 4 && job->bins > 1U << 8 * job->key_bytes)
-        return FAIL(why_not, "%s keys reach only %u bins", key, 1U << 8 * job->key_bytes);
+    if (!histogram_spec_of(point, &state->spec, why_not) || !histogram_can_run(point, why_not))
+        return false;
+    const smemhist_status status = histogram_binning(&state->spec, &job->binning);
+    if (status != SMEMHIST_OK)
+        return FAIL(why_not, "%s", smemhist_status_string(status));
     // One rule for all strategies keeps them comparable.
     int64_t bytes = point->value[BYTES];
     for (; !input_fits(device, bytes); bytes /= 2)
         state->shrunk = true;
-    if (bytes < job->key_bytes || bytes / job->key_bytes > UINT32_MAX)
-        return FAIL(why_not, "32-bit bins count from 1 to 2^32 - 1 keys");
-    job->count = (uint32_t)(bytes / job->key_bytes);
+    job->count = (size_t)bytes / key_bytes(job->binning.type);
     state->strategy = (Strategy)point->value[STRATEGY];
-    if (state->strategy == STRATEGY_AUTO)
-        state->strategy = choose_strategy(job, device);
-    return shape_strategy(state->strategy, job, device, why_not);
+    return (job->count || FAIL(why_not, "the GPU has no free memory")) &&
+           shape_strategy(state->strategy, state->spec.max_shared_bytes, device, job,
+                          &state->kernel, why_not);
 }
 
-static size_t output_words(const State *state) {
-    return state->strategy == STRATEGY_READ ? (size_t)state->job.blocks * (FULL_BLOCK / WARP)
-                                            : state->job.bins;
+static size_t output_words(const HistogramState *state) {
+    return state->strategy == STRATEGY_READ ? read_sums(&state->job) : state->spec.bins;
 }
 
 static bool set_up(Trial *trial) {
-    State *state = trial->state;
+    HistogramState *state = trial->state;
     HistogramJob *job = &state->job;
     trial->counted_units = (double)job->count / WARP;
-    trial->cold_cache = needs_cold_cache(trial->device, (int64_t)job->count * job->key_bytes);
+    trial->cold_cache = needs_cold_cache(trial->device, (int64_t)input_bytes(job));
     if (state->shrunk)
-        trial_flag(trial, FLAG_SHRUNK);
-    if (!histogram_load_keys(trial, trial->point->text[DATA], job, &state->expected) ||
-        !(job->counts = trial_output(trial, output_words(state) * sizeof *job->counts)))
+        trial_shrunk(trial, BYTES, (int64_t)input_bytes(job));
+    void *keys = trial_buffer(trial, input_bytes(job));
+    job->keys = keys;
+    job->ignored = trial_output(trial, sizeof *job->ignored);
+    job->counts = trial_output(trial, output_words(state) * sizeof *job->counts);
+    if (!job->counts ||
+        !(state->reference = histogram_load_keys(trial, &state->spec, job->count, keys)))
         return false;
-    if (state->strategy == STRATEGY_CUB &&
-        !trial_cuda(trial, histogram_cub_scratch(job, &job->scratch_bytes)))
-        return false;
-    job->scratch = job->scratch_bytes ? trial_buffer(trial, job->scratch_bytes) : NULL;
-    return job->scratch || !job->scratch_bytes;
+    if (state->strategy == STRATEGY_CUB)
+        return cub_set_up(trial);
+    return !job->shape.scratch_bytes ||
+           (job->scratch = trial_buffer(trial, job->shape.scratch_bytes));
+}
+
+// `auto` is the library's public call, so what is timed is what ships.
+static bool launch_library(Trial *trial) {
+    const HistogramState *state = trial->state;
+    const HistogramJob *job = &state->job;
+    const smemhist_status status =
+        smemhist_count(&state->spec, job->keys, job->count, job->counts, job->ignored, job->scratch,
+                       job->shape.scratch_bytes, NULL);
+    return status == SMEMHIST_OK ||
+           (trial_cuda(trial, cudaGetLastError()) &&
+            TRIAL_FAIL(trial, STATUS_FAULT, "%s", smemhist_status_string(status)));
 }
 
 static bool launch(Trial *trial) {
-    const State *state = trial->state;
-    return trial_cuda(trial, strategy_launcher(state->strategy)(&state->job));
+    const HistogramState *state = trial->state;
+    if (state->strategy == STRATEGY_AUTO)
+        return launch_library(trial);
+    if (state->strategy == STRATEGY_CUB)
+        return cub_launch(trial);
+    return trial_cuda(trial, histogram_launch_all(strategy_launcher(state->strategy), &state->job));
 }
 
 static bool check(Trial *trial) {
-    const State *state = trial->state;
-    if (state->strategy != STRATEGY_READ)
-        return trial_expect(trial, state->job.counts, state->expected, state->job.bins, 1);
-    uint32_t sum = 0;
-    for (uint32_t bin = 0; bin < state->job.bins; bin++)
-        sum += bin * state->expected[bin];
-    return trial_expect_sum(trial, state->job.counts, output_words(state), sum);
+    const HistogramState *state = trial->state;
+    const Reference *reference = state->reference;
+    if (state->strategy == STRATEGY_READ)
+        return trial_expect_sum(trial, state->job.counts, output_words(state), reference->sum);
+    if (state->strategy == STRATEGY_CUB)
+        return cub_check(trial);
+    if (!trial_expect(trial, state->job.counts, reference->counts, state->spec.bins, 1))
+        return false;
+    const uint64_t *ignored = trial_fetch(trial, state->job.ignored, sizeof *ignored);
+    return ignored &&
+           (*ignored == reference->ignored ||
+            TRIAL_FAIL(trial, STATUS_WRONG, "%llu keys were ignored, expected %llu",
+                       (unsigned long long)*ignored, (unsigned long long)reference->ignored));
 }
 
 static bool conclude(Trial *trial, const Timing *timing) {
-    const State *state = trial->state;
+    const HistogramState *state = trial->state;
     double *values = trial->result->metrics;
-    trial_report(trial, GB_PER_S,
-                 gb_per_second((double)state->job.count * state->job.key_bytes, timing),
+    trial_report(trial, GB_PER_S, gb_per_second((double)input_bytes(&state->job), timing),
                  timing->microseconds);
     values[BYTES_PER_CLOCK] = per_clock_and_sm(values[GB_PER_S], trial, timing);
-    values[KEYS] = state->job.count;
-    values[KERNEL] = state->strategy;
+    values[KEYS] = (double)state->job.count;
+    values[KERNEL] = state->kernel;
+    values[IGNORED] = (double)state->reference->ignored;
+    values[SOURCE] = state->reference->source;
+    values[PASSES] = state->kernel == STRATEGY_CLUSTER ? 1 : histogram_passes(&state->job);
+    if (state->strategy == STRATEGY_CUB) {
+        values[CUB_LEVELS] = state->levels;
+        values[CUB_RELEASE] = histogram_cub_version();
+    }
     return true;
 }
 
 const Runner histogram_runner = {
-    .state_bytes = sizeof(State),
+    .state_bytes = sizeof(HistogramState),
     .cache_bytes = sizeof(LastInput),
     .plan = plan,
     .set_up = set_up,

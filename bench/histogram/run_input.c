@@ -5,52 +5,79 @@
 
 #include <string.h>
 
-enum { CHUNK_KEYS = 1 << 20, MIN_TILE_KEYS = 1 << 19 };
+enum { CHUNK_KEYS = 1 << 20, MIN_TILE_KEYS = 1 << 19, MAX_TILE_KEYS = 1 << 25 };
 
 void histogram_free_input(void *cache) {
     LastInput *last = cache;
     text_free(&last->name);
     free(last->tile);
+    free(last->reference.counts);
+    *last = (LastInput){0};
 }
 
-// In place.
-static void narrow(uint32_t *keys, size_t count, int key_bytes) {
-    for (size_t i = 0; key_bytes < 4 && i < count; i++) {
-        const uint32_t key = keys[i];
-        memcpy((char *)keys + i * (size_t)key_bytes, &key, (size_t)key_bytes);
+static void start_input(LastInput *last, Source source, uint32_t bins) {
+    histogram_free_input(last);
+    last->reference = (Reference){.source = source, .counts = allocate(bins, sizeof(uint32_t))};
+}
+
+// Counts each of the keys `times` times.
+static void count_keys(Reference *reference, const void *keys, size_t count, uint64_t times,
+                       const smemhist_spec *spec) {
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t bits = key_bits_at(keys, i, spec->type);
+        const uint32_t bin = bin_of_key(bits, spec);
+        reference->sum += (uint32_t)((bits + (bits >> 32)) * times);
+        if (bin == spec->bins) {
+            reference->ignored += times;
+            continue;
+        }
+        reference->counts[bin] += (uint32_t)times;
+        const uint32_t rounded = spec->type == SMEMHIST_F32 ? rounded_bin_of_key(bits, spec) : bin;
+        reference->misrounded += rounded != bin ? times : 0;
+        reference->rounds_past_end |= rounded == spec->bins;
+    }
+}
+
+// Turns bins into keys in place, in the direction that overwrites none before it is read.
+static void make_keys(void *tile, size_t count, const smemhist_spec *spec) {
+    const size_t size = (size_t)key_type_bytes(spec->type);
+    for (size_t step = 0; spec->type != SMEMHIST_U32 && step < count; step++) {
+        const size_t i = size > sizeof(uint32_t) ? count - 1 - step : step;
+        const uint64_t bits = key_in_bin(((const uint32_t *)tile)[i], spec);
+        memcpy((char *)tile + i * size, &bits, size);
     }
 }
 
 // The input repeats one tile, so the host counts a gigabyte exactly by counting a few megabytes.
 // The tile's length is odd, so that no thread meets the same keys twice.
-static void draw_tile(LastInput *last, Distribution distribution, const HistogramJob *job,
-                      uint64_t seed) {
-    const size_t length =
-        (size_t)min64(job->count, max64(MIN_TILE_KEYS, 4 * (int64_t)job->bins) + 27);
-    uint32_t *keys = last->tile = reallocate(last->tile, length, sizeof *keys);
+static void draw_tile(LastInput *last, Distribution distribution, const smemhist_spec *spec,
+                      size_t count, uint64_t seed) {
+    const int64_t even = min64(max64(MIN_TILE_KEYS, 4 * (int64_t)spec->bins), MAX_TILE_KEYS);
+    const size_t length = (size_t)min64((int64_t)count, even + 27);
+    const size_t size = (size_t)key_type_bytes(spec->type);
+    const size_t rest = count % length;
+    start_input(last, SOURCE_GENERATED, spec->bins);
+    last->tile = allocate(length, (size_t)max64((int64_t)size, sizeof(uint32_t)));
     last->tile_keys = length;
-    draw_keys(distribution, job->bins, seed, keys, length);
-    memset(last->counts, 0, job->bins * sizeof *last->counts);
-    const uint32_t repeats = (uint32_t)(job->count / length);
-    const size_t rest = job->count % length;
-    for (size_t i = 0; i < length; i++)
-        last->counts[keys[i]] += repeats + (i < rest);
-    narrow(keys, length, job->key_bytes);
+    draw_keys(distribution, spec->bins, seed, last->tile, length);
+    make_keys(last->tile, length, spec);
+    count_keys(&last->reference, last->tile, rest, count / length + 1, spec);
+    count_keys(&last->reference, (char *)last->tile + rest * size, length - rest, count / length,
+               spec);
 }
 
-static bool upload_drawn(Trial *trial, Distribution distribution, const HistogramJob *job,
-                         char *device) {
+static bool upload_drawn(Trial *trial, Distribution distribution, const smemhist_spec *spec,
+                         size_t count, char *device) {
     LastInput *last = trial->cache;
-    char *name = format_string("%d %d %u %u %llu", distribution, job->key_bytes, job->bins,
-                               job->count, (unsigned long long)trial->seed);
+    char *name = format_string("%d %d %u %a %a %zu %llu", distribution, spec->type, spec->bins,
+                               spec->lower, spec->upper, count, (unsigned long long)trial->seed);
     if (strcmp(name, text_string(&last->name)) != 0) {
-        draw_tile(last, distribution, job, trial->seed);
-        text_clear(&last->name);
+        draw_tile(last, distribution, spec, count, trial->seed);
         text_add(&last->name, "%s", name);
     }
     free(name);
-    const int64_t bytes = (int64_t)job->count * job->key_bytes;
-    int64_t filled = (int64_t)last->tile_keys * job->key_bytes;
+    const int64_t bytes = (int64_t)count * key_type_bytes(spec->type);
+    int64_t filled = (int64_t)last->tile_keys * key_type_bytes(spec->type);
     bool ok =
         trial_cuda(trial, cudaMemcpy(device, last->tile, (size_t)filled, cudaMemcpyHostToDevice));
     for (; ok && filled < bytes; filled *= 2)
@@ -60,24 +87,22 @@ static bool upload_drawn(Trial *trial, Distribution distribution, const Histogra
     return ok;
 }
 
-static bool upload_file(Trial *trial, const char *path, const HistogramJob *job, char *device) {
+static bool upload_file(Trial *trial, const char *path, const smemhist_spec *spec, size_t count,
+                        char *device) {
     LastInput *last = trial->cache;
     KeyFile file;
     Error *error = &trial->result->reason;
-    const size_t size = (size_t)job->key_bytes;
-    uint32_t *keys = allocate(CHUNK_KEYS, sizeof *keys);
-    text_clear(&last->name);
-    memset(last->counts, 0, job->bins * sizeof *last->counts);
-    bool ok = key_file_open(&file, path, job->key_bytes, error);
-    for (size_t done = 0; ok && done < job->count; done += CHUNK_KEYS) {
-        const size_t count = (size_t)min64(CHUNK_KEYS, (int64_t)(job->count - done));
-        if (!(ok = key_file_read(&file, job->bins, keys, count, error)))
-            break;
-        for (size_t i = 0; i < count; i++)
-            last->counts[keys[i]]++;
-        narrow(keys, count, job->key_bytes);
-        ok = trial_cuda(
-            trial, cudaMemcpy(device + done * size, keys, count * size, cudaMemcpyHostToDevice));
+    const size_t size = (size_t)key_type_bytes(spec->type);
+    void *keys = allocate(CHUNK_KEYS, size);
+    bool ok = key_file_open(&file, path, spec, error) &&
+              (file.type == spec->type || FAIL(error, "%s changed its type during the run", path));
+    start_input(last, file.is_npy ? SOURCE_NPY : SOURCE_RAW, spec->bins);
+    for (size_t done = 0; ok && done < count; done += CHUNK_KEYS) {
+        const size_t length = (size_t)min64(CHUNK_KEYS, (int64_t)(count - done));
+        ok = key_file_read(&file, keys, length, error) &&
+             trial_cuda(trial, cudaMemcpy(device + done * size, keys, length * size,
+                                          cudaMemcpyHostToDevice));
+        count_keys(&last->reference, keys, length, 1, spec);
     }
     key_file_close(&file);
     free(keys);
@@ -86,13 +111,13 @@ static bool upload_file(Trial *trial, const char *path, const HistogramJob *job,
     return ok;
 }
 
-bool histogram_load_keys(Trial *trial, const char *data, HistogramJob *job,
-                         const uint32_t **counts) {
+const Reference *histogram_load_keys(Trial *trial, const smemhist_spec *spec, size_t count,
+                                     void *device) {
+    const LastInput *last = trial->cache;
+    const char *data = trial->point->text[DATA];
     const int distribution = find_word(distribution_names, data);
-    char *device = trial_buffer(trial, (size_t)job->count * (size_t)job->key_bytes);
-    job->keys = device;
-    *counts = ((LastInput *)trial->cache)->counts;
-    return device &&
-           (distribution < 0 ? upload_file(trial, data, job, device)
-                             : upload_drawn(trial, (Distribution)distribution, job, device));
+    const bool ok = distribution < 0
+                        ? upload_file(trial, data, spec, count, device)
+                        : upload_drawn(trial, (Distribution)distribution, spec, count, device);
+    return ok ? &last->reference : NULL;
 }

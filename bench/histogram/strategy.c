@@ -18,5 +18,7 @@ const char *const strategy_names[] = {
     [STRATEGY_PACKED8] = "packed8",
     [STRATEGY_PARTITION] = "partition",
     [STRATEGY_CLUSTER] = "cluster",
+    [STRATEGY_CACHED] = "cached",
+    [STRATEGY_SAMPLED] = "sampled",
     NULL,
 };

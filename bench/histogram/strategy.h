@@ -1,8 +1,6 @@
 // The ways to count keys that `histogram` compares.
 #pragma once
 
-enum { MAX_BINS = 1 << 20 };
-
 typedef enum {
     STRATEGY_READ,
     STRATEGY_CUB,
@@ -19,6 +17,9 @@ typedef enum {
     STRATEGY_PACKED8,
     STRATEGY_PARTITION,
     STRATEGY_CLUSTER,
+    STRATEGY_CACHED,
+    STRATEGY_SAMPLED,
+    STRATEGIES,
 } Strategy;
 
 extern const char *const strategy_names[];

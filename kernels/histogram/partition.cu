@@ -1,134 +1,182 @@
-// Two passes over u32 keys. A block first sorts each of its tiles into 32 buckets by the keys' high
-// bits, and stores the low 16. It then counts its own tiles one bucket at a time in shared memory.
-// As no block waits for another, skewed keys leave the work evenly spread.
-#include "kernels/histogram/keys.cuh"
+// The second kernel of a partition. The buckets' work is laid end to end and cut into equal parts,
+// one per block, so skewed keys keep every SM busy and each bucket is merged only a few times.
+#include "kernels/histogram/partition.cuh"
 
-struct SortedTile {
-    uint4 low_bits[PARTITION_TILE / 8];
-    uint16_t starts[2 * PARTITION_BUCKETS]; // of each bucket, then the end
+#include <numeric>
+
+// In keys counted: looking at a tile, starting on its part of a bucket, and merging a bin.
+constexpr uint32_t TILE_COST = 32, START_COST = 64, BIN_COST = 1;
+// A group has enough lanes to take a usual segment in one round, with a load to spare.
+constexpr int LOADS_PER_ROUND = 6;
+constexpr uint32_t MAX_GROUP = 256;
+
+static __device__ uint32_t bucket_cost(const HistogramJob &job, const Partition &partition,
+                                       uint32_t bucket) {
+    const BucketTotal total = bucket < partition.buckets ? partition.totals[bucket] : BucketTotal{};
+    const uint32_t fixed = partition.tiles * TILE_COST + (BIN_COST << job.shape.bucket_bits);
+    return total.keys ? total.keys + total.tiles * START_COST + fixed : 0;
+}
+
+// The vectors at either end hold keys of other buckets too.
+static __device__ void count_vector(uint4 vector, uint32_t offset, uint32_t length,
+                                    uint32_t spare) {
+#pragma unroll
+    for (int i = 0; i < LOW_BITS_PER_VECTOR; i++)
+        atomicAdd(&shared_bins[offset + i < length ? key_of<uint16_t>(vector, i) : spare], 1);
+}
+
+// A bucket's keys within one tile.
+struct Segment {
+    uint32_t place, start, end;
+
+    __device__ uint32_t first_vector() const {
+        return start / LOW_BITS_PER_VECTOR;
+    }
+
+    __device__ uint32_t end_vector() const {
+        return start < end ? (end + LOW_BITS_PER_VECTOR - 1) / LOW_BITS_PER_VECTOR : 0;
+    }
 };
 
-// Equal keys put the lanes' places 512 apart, all in one bank; a vector of padding spreads them.
-static constexpr __host__ __device__ uint32_t padded(uint32_t place) {
-    return place + place / 512 * 8;
-}
+// The segment of one bucket at each place up to `end`.
+struct Segments {
+    const Partition &partition;
+    uint32_t bucket, end, spare;
 
-struct SortSpace {
-    uint32_t cursors[PARTITION_BUCKETS][WARP]; // a lane has its own, so ranking has no conflicts
-    uint32_t totals[PARTITION_BUCKETS];
-    alignas(16) uint16_t low_bits[padded(PARTITION_TILE)];
-};
-static_assert(sizeof(SortSpace) <= PARTITION_SORT_BYTES);
-
-constexpr int VECTORS = PARTITION_TILE / 4 / FULL_BLOCK;
-constexpr int KEY_BITS = 20; // a key's rank rides in the bits above
-constexpr uint32_t ABSENT = ~0u;
-
-static __device__ uint32_t inclusive_scan(uint32_t value) {
-    for (int distance = 1; distance < WARP; distance *= 2) {
-        const uint32_t lower = __shfl_up_sync(ALL_LANES, value, distance);
-        value += threadIdx.x % WARP >= distance ? lower : 0;
+    __device__ Segment at(uint32_t place) const {
+        const uint16_t *starts = partition.starts + place * (partition.buckets + 1) + bucket;
+        return place < end ? Segment{place, __ldg(starts), __ldg(starts + 1)} : Segment{};
     }
-    return value;
-}
 
-static __device__ void load_tile(const HistogramJob &job, uint32_t tile, uint4 *vectors) {
+    // Counts up to LOADS_PER_ROUND of the segment's vectors, from `first` and `step` apart.
+    __device__ void count_round(Segment segment, uint32_t first, uint32_t step) const {
+        const uint4 *vectors = partition.low_bits + segment.place * SORTED_VECTORS;
+        uint4 batch[LOADS_PER_ROUND];
 #pragma unroll
-    for (int i = 0; i < VECTORS; i++) {
-        const uint32_t place = (tile * VECTORS + i) * FULL_BLOCK + threadIdx.x;
-        vectors[i] = place < job.count / 4
-                         ? load_vector(static_cast<const uint4 *>(job.keys) + place)
-                         : uint4{ABSENT, ABSENT, ABSENT, ABSENT};
+        for (int i = 0; i < LOADS_PER_ROUND; i++)
+            if (first + i * step < segment.end_vector())
+                batch[i] = load_vector(vectors + first + i * step);
+#pragma unroll
+        for (int i = 0; i < LOADS_PER_ROUND; i++)
+            if (first + i * step < segment.end_vector())
+                count_vector(batch[i], (first + i * step) * LOW_BITS_PER_VECTOR - segment.start,
+                             segment.end - segment.start, spare);
     }
-}
 
-static __device__ void sort_tile(uint32_t *keys, int slice_bits, SortedTile &sorted) {
-    SortSpace &space = *reinterpret_cast<SortSpace *>(shared_bins);
-    const int lane = threadIdx.x % WARP;
-    const int bucket = threadIdx.x / WARP;
-    space.cursors[bucket][lane] = 0;
-    __syncthreads();
-#pragma unroll
-    for (int i = 0; i < 4 * VECTORS; i++)
-        if (keys[i] != ABSENT)
-            keys[i] |= atomicAdd(&space.cursors[keys[i] >> slice_bits][lane], 1) << KEY_BITS;
-    __syncthreads();
-    const uint32_t own = space.cursors[bucket][lane];
-    const uint32_t within = inclusive_scan(own);
-    if (lane == WARP - 1)
-        space.totals[bucket] = within;
-    __syncthreads();
-    const uint32_t start = warp_sum(lane < bucket ? space.totals[lane] : 0);
-    space.cursors[bucket][lane] = start + within - own;
-    if (lane == WARP - 1)
-        sorted.starts[bucket + 1] = start + within;
-    if (threadIdx.x == 0)
-        sorted.starts[0] = 0;
-    __syncthreads();
-#pragma unroll
-    for (int i = 0; i < 4 * VECTORS; i++) {
-        const uint32_t key = keys[i] & ((1 << KEY_BITS) - 1);
-        if (keys[i] != ABSENT)
-            space.low_bits[padded(space.cursors[key >> slice_bits][lane] + (keys[i] >> KEY_BITS))] =
-                key & ((1 << slice_bits) - 1);
-    }
-    __syncthreads();
-    for (int i = threadIdx.x; i < PARTITION_TILE / 8; i += FULL_BLOCK)
-        sorted.low_bits[i] = *reinterpret_cast<const uint4 *>(&space.low_bits[padded(8 * i)]);
-}
-
-// By one warp.
-static __device__ void count_bucket(const SortedTile &sorted, int bucket) {
-    const uint32_t start = sorted.starts[bucket];
-    const uint32_t end = sorted.starts[bucket + 1];
-#pragma unroll 2
-    for (uint32_t i = start / 8 + threadIdx.x % WARP; 8 * i < end; i += WARP) {
-        const uint4 vector = sorted.low_bits[i];
-#pragma unroll
-        for (int place = 0; place < 8; place++)
-            if (8 * i + place - start < end - start)
-                atomicAdd(&shared_bins[scrambled_place(key_of<uint16_t>(vector, place))], 1);
-    }
-}
-
-static __host__ __device__ uint32_t tile_count(uint32_t keys) {
-    return keys / PARTITION_TILE + 1;
-}
-
-static __global__ ONE_BLOCK_AN_SM void histogram_partition(const HistogramJob job) {
-    SortedTile *sorted = static_cast<SortedTile *>(job.scratch);
-    const uint32_t tiles = tile_count(job.count);
-    uint4 ahead[VECTORS];
-    load_tile(job, blockIdx.x, ahead);
+    // Groups of whole warps take the segments that their lanes offer in turn, but for the first
+    // `done` vectors of each.
+    __device__ void count_together(Segment own, bool offers, uint32_t done,
+                                   uint32_t threads) const {
+        uint32_t left =
+            __ballot_sync(ALL_LANES, offers && own.first_vector() + done < own.end_vector());
 #pragma unroll 1
-    for (uint32_t tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
-        uint32_t keys[4 * VECTORS];
-#pragma unroll
-        for (int i = 0; i < 4 * VECTORS; i++)
-            keys[i] = key_of<uint32_t>(ahead[i / 4], i % 4);
-        load_tile(job, tile + gridDim.x, ahead);
-        sort_tile(keys, __ffs(job.slice_bins) - 1, sorted[tile]);
+        for (; left; left &= left - 1) {
+            const int owner = __ffs(left) - 1;
+            const Segment segment = {__shfl_sync(ALL_LANES, own.place, owner),
+                                     __shfl_sync(ALL_LANES, own.start, owner),
+                                     __shfl_sync(ALL_LANES, own.end, owner)};
+#pragma unroll 1
+            for (uint32_t at = segment.first_vector() + done; at < segment.end_vector();
+                 at += LOADS_PER_ROUND * threads)
+                count_round(segment, at + (threadIdx.x & (threads - 1)), threads);
+        }
     }
-    if (thread_in_grid() < job.count % 4)
-        atomicAdd(&job.counts[static_cast<const uint32_t *>(job.keys)[job.count - 1 - threadIdx.x]],
-                  1);
 
-    for (uint32_t bucket = 0; bucket * job.slice_bins < job.bins; bucket++) {
-        __syncthreads();
-        clear_shared_bins(job);
-        for (uint32_t tile = blockIdx.x + threadIdx.x / WARP * gridDim.x; tile < tiles;
-             tile += FULL_BLOCK / WARP * gridDim.x)
-            count_bucket(sorted[tile], bucket);
-        __syncthreads();
-        merge_bins(job, bucket * job.slice_bins, job.slice_bins,
-                   [](uint32_t bin) { return shared_bins[scrambled_place(bin)]; });
+    // Each group of `threads` threads takes a segment at a time.
+    __device__ void count_from(uint32_t first, uint32_t threads) const {
+        const uint32_t groups = FULL_BLOCK / threads, rank = threadIdx.x % threads;
+        uint32_t place = first + threadIdx.x / threads;
+        if (threads >= WARP) {
+#pragma unroll 1
+            for (; place < end; place += WARP * groups)
+                count_together(at(place + threadIdx.x % WARP * groups), true, 0, threads);
+            return;
+        }
+        Segment next = at(place);
+#pragma unroll 1
+        for (; __any_sync(ALL_LANES, place < end); place += groups) {
+            const Segment own = next;
+            next = at(place + groups);
+            count_round(own, own.first_vector() + rank, threads);
+            count_together(own, rank == 0, LOADS_PER_ROUND * threads, WARP);
+        }
+    }
+};
+
+static __device__ void count_bucket(const HistogramJob &job, const Partition &partition,
+                                    uint32_t bucket, uint32_t first, uint32_t end) {
+    const int bits = job.shape.bucket_bits;
+    const BucketTotal total = partition.totals[bucket];
+    const uint32_t vectors = total.keys / total.tiles / LOW_BITS_PER_VECTOR;
+    uint32_t threads = 2;
+    while (threads < MAX_GROUP && threads * (LOADS_PER_ROUND - 1) < vectors)
+        threads *= 2;
+    clear_shared(shared_bins, job.shape.shared_bytes);
+    Segments{partition, bucket, end, spare_bin(1 << bits)}.count_from(first, threads);
+    __syncthreads();
+    merge_bins(job, bucket << bits, min(1u << bits, job.binning.bins + 1 - (bucket << bits)),
+               [](uint32_t bin) { return shared_bins[scrambled_place(bin)]; });
+    __syncthreads();
+}
+
+// Every warp works out the same shares, which saves a barrier.
+static __global__ ONE_BLOCK_PER_SM void histogram_buckets(const HistogramJob job,
+                                                          const Partition partition) {
+    const uint32_t lane = threadIdx.x % WARP;
+    uint32_t total = 0;
+    wait_for_earlier_kernels();
+    for (uint32_t bucket = lane; bucket < partition.buckets; bucket += WARP)
+        total += bucket_cost(job, partition, bucket);
+    const uint32_t share = warp_sum(total) / gridDim.x + 1;
+    const uint32_t from = blockIdx.x * share, to = from + share;
+    for (uint32_t base = 0, before = 0; base < partition.buckets && before < to; base += WARP) {
+        const uint32_t lane_cost = bucket_cost(job, partition, base + lane);
+        const uint32_t lane_end = before + warp_inclusive_scan(lane_cost);
+        before = __shfl_sync(ALL_LANES, lane_end, WARP - 1);
+        uint32_t ours =
+            __ballot_sync(ALL_LANES, lane_cost && lane_end > from && lane_end - lane_cost < to);
+        for (; ours; ours &= ours - 1) {
+            const int owner = __ffs(ours) - 1;
+            const uint32_t cost = __shfl_sync(ALL_LANES, lane_cost, owner);
+            const uint32_t start = __shfl_sync(ALL_LANES, lane_end, owner) - cost;
+            const auto place_at = [&](uint32_t point) -> uint32_t {
+                return uint64_t{min(max(point, start) - start, cost)} * partition.tiles / cost;
+            };
+            if (place_at(from) < place_at(to))
+                count_bucket(job, partition, base + owner, place_at(from), place_at(to));
+        }
     }
 }
 
-size_t histogram_partition_scratch(uint32_t count) {
-    return tile_count(count) * sizeof(SortedTile);
+static Partition lay_out(const HistogramJob &job) {
+    PartitionHeader *header = partition_header(&job);
+    Partition partition = {};
+    partition.buckets = (job.binning.bins >> job.shape.bucket_bits) + 1;
+    partition.tiles = tile_count(job);
+    partition.tile_step = uint64_t{partition.tiles} * HASH_FACTOR >> 32;
+    while (std::gcd(partition.tile_step, partition.tiles) != 1)
+        partition.tile_step++;
+    partition.totals = header->totals;
+    partition.low_bits = reinterpret_cast<uint4 *>(header + 1);
+    partition.starts =
+        reinterpret_cast<uint16_t *>(partition.low_bits + partition.tiles * SORTED_VECTORS);
+    return partition;
 }
 
+cudaError_t histogram_partition_clear_launch(const HistogramJob *job) {
+    const Partition partition = lay_out(*job);
+    return histogram_clear_launch(job, &partition.totals->keys, 2 * partition.buckets);
+}
+
+// With a sample, the clearing is already queued. If the sort does not run, the totals stay 0.
 cudaError_t histogram_partition_launch(const HistogramJob *job) {
-    return clear_and_launch(histogram_partition, *job);
+    const Partition partition = lay_out(*job);
+    cudaError_t status = job->choice ? cudaSuccess : histogram_partition_clear_launch(job);
+    if (status == cudaSuccess)
+        status = launch_sort(*job, partition);
+    return status != cudaSuccess
+               ? status
+               : launch_job(histogram_buckets,
+                            {job->shape.blocks, FULL_BLOCK, job->shape.shared_bytes}, Start::EARLY,
+                            *job, partition);
 }

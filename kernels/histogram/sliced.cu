@@ -1,20 +1,26 @@
-// More bins than a block can hold: each block owns a slice of them and ignores the other keys.
+// More bins than a block can hold: each block owns a slice of them and skips the other keys.
 // Neighbouring blocks read the same keys at about the same time, so all but one find them in L2.
-#include "kernels/histogram/keys.cuh"
+#include "kernels/histogram/bins.cuh"
 
 template <typename Key>
-static __global__ ONE_BLOCK_AN_SM void histogram_sliced(const HistogramJob job) {
-    clear_shared_bins(job);
-    const uint32_t first = blockIdx.x % job.slices * job.slice_bins;
-    for_each_key<Key, LOADS_IN_FLIGHT>(
-        job, blockIdx.x / job.slices, gridDim.x / job.slices, [&](uint32_t key) {
-            // Other slices' keys all go to one spare bin, which costs less than branching around
-            // them.
-            atomicAdd(&shared_bins[scrambled_place(min(key - first, job.slice_bins))], 1);
-        });
+static __global__ ONE_BLOCK_PER_SM void histogram_sliced(const HistogramJob job) {
+    if (passed_over(job))
+        return;
+    const Slice slice(job);
+    const uint32_t spare = spare_bin(slice.bins);
+    clear_shared(shared_bins, job.shape.shared_bytes);
+    for_each_bin<Key, LOADS_IN_FLIGHT>(job, slice.reader, slice.readers, [&](uint32_t bin) {
+        atomicAdd(&shared_bins[scrambled_place(min(bin - slice.first, spare))], 1);
+    });
     __syncthreads();
-    merge_bins(job, first, job.slice_bins,
-               [](uint32_t bin) { return shared_bins[scrambled_place(bin)]; });
+    wait_for_earlier_kernels();
+    const auto count_of = [](uint32_t bin) { return shared_bins[scrambled_place(bin)]; };
+    merge_bins(job, slice.first, slice.bins, count_of);
+    // Every slice skips an ignored key, and all but one skip any other.
+    if (threadIdx.x < WARP)
+        add_ignored_by_warp(job, count_of(slice.bins + threadIdx.x));
+    if (thread_in_grid() == 0)
+        add_ignored(job, -static_cast<long long>(job.count * (job.shape.slices - 1)));
 }
 
 HISTOGRAM_LAUNCHER(histogram_sliced_launch, histogram_sliced<Key>)

@@ -13,9 +13,10 @@ static void fuzz_npy(const uint8_t *data, size_t size) {
         abort();
     text_add(&out, "/proc/self/fd/%d", descriptor);
     KeyFile file;
-    uint32_t *keys = allocate(size, sizeof *keys);
-    if (key_file_open(&file, out.bytes, 2, &error))
-        key_file_read(&file, 1000, keys, file.count, &error);
+    const smemhist_spec spec = {.type = SMEMHIST_U16, .bins = 1000};
+    void *keys = allocate(size + 1, 1);
+    if (key_file_open(&file, out.bytes, &spec, &error))
+        key_file_read(&file, keys, file.count, &error);
     key_file_close(&file);
     free(keys);
     close(descriptor);

@@ -7,14 +7,31 @@ program=$1/smembench
 
 test_histograms_are_exact_at_any_length_and_skew() {
     expect 0 "$program" run --preset full --counters off -o run \
-        histogram key=u8,u16,u32 bins=2,255 bytes=4,15,17,65537 data=uniform,constant \
-        histogram bins=70001,1048575 bytes=40000003 data=zipf,sorted
+        histogram key=u8,u16,u32,i64,f32 bins=2,255 bytes=8,17,65537 data=uniform,constant \
+        histogram bins=70001,1048575 bytes=8000003 data=hot,sorted
 }
 
 test_a_key_file_is_counted() {
     head -c 100003 /dev/urandom >keys.raw
     expect 0 "$program" run histogram key=u8 data=keys.raw strategy=cub,auto -o run
     equal "$(column run/histogram.csv keys)" '100003 100003'
+    equal "$(column run/histogram.csv source)" 'raw raw'
+}
+
+test_an_int64_file_keeps_its_width_and_reports_ignored_keys() {
+    local high='\0\0\0\0\0\0\0'
+    printf '\x93NUMPY\1\0\x1c\0%s' "{'descr':'<i8','shape':(4,)}" >keys.npy
+    printf '%b' "\x00$high" "\x01$high" "\x09$high" '\xff\xff\xff\xff\xff\xff\xff\xff' >>keys.npy
+    expect 0 "$program" run histogram bins=4 data=keys.npy strategy=cub,auto -o run
+    equal "$(column run/histogram.csv bytes) $(column run/histogram.csv ignored)" '32 32 2 2'
+    contains out '2 of the 4 keys'
+}
+
+# Random bytes hold NaNs, infinities and keys of every size.
+test_every_strategy_ignores_keys_out_of_range() {
+    head -c 8000000 /dev/urandom >keys.raw
+    expect 0 "$program" run --preset full --counters off -o run \
+        histogram key=i8,u16,i32,f32 bins=200 range=-3..0.7 data=keys.raw
 }
 
 run_tests

@@ -2,18 +2,77 @@
 
 #include "bench/histogram/run_plan.h"
 #include "harness/sweep/sweep.h"
+#include "kernels/histogram/plan.h"
 #include "tests/unit/cuda/small_card.h"
+
+static HistogramJob plan_auto(smemhist_type type, uint32_t bins, size_t count,
+                              const DeviceLimits *device) {
+    HistogramJob job = {.count = count};
+    Strategy kernel = STRATEGY_AUTO;
+    assert_int_equal(
+        histogram_binning(&(smemhist_spec){.type = type, .bins = bins, .upper = 1}, &job.binning),
+        SMEMHIST_OK);
+    assert_works(shape_strategy(STRATEGY_AUTO, 0, device, &job, &kernel, &error));
+    return job;
+}
 
 TEST(auto_always_has_a_strategy_that_fits) {
     for (const Capacity *capacity = capacities; capacity->arch; capacity++)
-        for (uint32_t bins = 2; bins <= 1 << 20; bins += bins / 7 + 1)
-            for (uint32_t count = 1; count < 1 << 29; count *= 8) {
-                const DeviceLimits device = small_card(capacity);
-                HistogramJob job = {.key_bytes = 4, .count = count, .bins = bins};
-                assert_works(shape_strategy(choose_strategy(&job, &device), &job, &device, &error));
-                assert_in_range(job.shared_bytes, 16, device.shared_opt_in);
-                assert_true(job.blocks >= job.slices && job.blocks % job.slices == 0);
-            }
+        for (smemhist_type type = 0; type <= SMEMHIST_F32; type++)
+            for (uint32_t bins = SMEMHIST_MAX_BINS; bins; bins -= bins / 5 + 1)
+                for (size_t count = 1; count < UINT64_C(1) << 36; count *= 16) {
+                    const DeviceLimits device = small_card(capacity);
+                    const HistogramShape shape = plan_auto(type, bins, count, &device).shape;
+                    assert_true(shape.shared_bytes <= device.shared_opt_in &&
+                                shape.shared_bytes % 16 == 0);
+                    assert_true(shape.blocks >= shape.slices && shape.blocks % shape.slices == 0);
+                    assert_true(shape.scratch_bytes <= 600 * MIB);
+                }
+}
+
+TEST(a_million_bins_take_at_most_four_passes_on_every_gpu) {
+    for (const Capacity *capacity = capacities; capacity->arch; capacity++)
+        for (size_t count = 1; count <= GIB; count *= 2) {
+            const DeviceLimits device = small_card(capacity);
+            const HistogramJob job = plan_auto(SMEMHIST_U32, 1 << 20, count, &device);
+            assert_true(histogram_passes(&job) <= 4);
+        }
+}
+
+static smemhist_status count_with(smemhist_spec spec, size_t count) {
+    uint32_t word = 0;
+    return smemhist_count(&spec, &word, count, &word, NULL, NULL, 0, NULL);
+}
+
+TEST(the_library_names_each_bad_argument) {
+    const smemhist_spec good = {.type = SMEMHIST_U32, .bins = 4};
+    uint32_t words[4] __attribute__((aligned(8))) = {0};
+    size_t bytes = 0;
+    assert_int_equal(count_with((smemhist_spec){.type = (smemhist_type)9, .bins = 4}, 1),
+                     SMEMHIST_BAD_TYPE);
+    assert_int_equal(count_with((smemhist_spec){.bins = 0}, 1), SMEMHIST_BAD_BINS);
+    assert_int_equal(count_with((smemhist_spec){.bins = SMEMHIST_MAX_BINS + 1}, 1),
+                     SMEMHIST_BAD_BINS);
+    assert_int_equal(count_with((smemhist_spec){.type = SMEMHIST_F32, .bins = 4}, 1),
+                     SMEMHIST_BAD_RANGE);
+    assert_int_equal(count_with((smemhist_spec){.type = SMEMHIST_F32, .bins = 4, .upper = NAN}, 1),
+                     SMEMHIST_BAD_RANGE);
+    assert_int_equal(count_with((smemhist_spec){.bins = 4, .max_shared_bytes = 1024}, 1),
+                     SMEMHIST_BAD_SHARED_LIMIT);
+    assert_int_equal(count_with(good, (size_t)-1), SMEMHIST_BAD_COUNT);
+    assert_int_equal(smemhist_scratch_bytes(NULL, 1, &bytes), SMEMHIST_BAD_POINTER);
+    assert_int_equal(smemhist_scratch_bytes(&good, 1, NULL), SMEMHIST_BAD_POINTER);
+    assert_int_equal(smemhist_count(&good, NULL, 1, words, NULL, NULL, 0, NULL),
+                     SMEMHIST_BAD_POINTER);
+    assert_int_equal(smemhist_count(&good, words, 1, NULL, NULL, NULL, 0, NULL),
+                     SMEMHIST_BAD_POINTER);
+    assert_int_equal(smemhist_count(&good, words, 1, words, NULL, NULL, 8, NULL),
+                     SMEMHIST_BAD_POINTER);
+    assert_int_equal(smemhist_count(&good, words, 1, words, (void *)(words + 1), NULL, 0, NULL),
+                     SMEMHIST_BAD_POINTER);
+    for (int status = SMEMHIST_OK; status <= SMEMHIST_CUDA_ERROR; status++)
+        assert_non_null(smemhist_status_string((smemhist_status)status));
+    assert_string_equal(smemhist_status_string((smemhist_status)99), "unknown status");
 }
 
 TEST(a_large_input_shrinks_to_fit) {
@@ -35,6 +94,8 @@ TEST(a_large_input_shrinks_to_fit) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(auto_always_has_a_strategy_that_fits),
+        cmocka_unit_test(a_million_bins_take_at_most_four_passes_on_every_gpu),
+        cmocka_unit_test(the_library_names_each_bad_argument),
         cmocka_unit_test(a_large_input_shrinks_to_fit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

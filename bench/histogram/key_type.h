@@ -1,0 +1,27 @@
+// The types of key, and the host's own rule for binning them, which every result is checked
+// against.
+#pragma once
+
+#include "harness/base/error.h"
+#include "harness/base/text.h"
+#include "kernels/histogram/smemhist.h"
+
+// Indexed by smemhist_type.
+extern const char *const key_type_names[];
+
+int key_type_bytes(smemhist_type type);
+// `kind` is NumPy's letter: u, i or f.
+bool find_key_type(char kind, int bytes, smemhist_type *type);
+
+// Reads "LOWER..UPPER" into the spec.
+bool parse_range(const char *range, smemhist_spec *spec, Error *error);
+void add_range(Text *text, const smemhist_spec *spec);
+
+// Keys are passed as their bits, without sign extension.
+uint64_t key_bits_at(const void *keys, size_t index, smemhist_type type);
+// A key in the middle of the bin.
+uint64_t key_in_bin(uint32_t bin, const smemhist_spec *spec);
+// spec->bins for a key that is ignored.
+uint32_t bin_of_key(uint64_t bits, const smemhist_spec *spec);
+// The bin that CUB's single-precision arithmetic gives a float that is not ignored.
+uint32_t rounded_bin_of_key(uint64_t bits, const smemhist_spec *spec);

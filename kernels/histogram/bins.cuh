@@ -1,0 +1,162 @@
+// Bins in shared memory: placing, clearing and merging them, and launching a kernel that has them.
+#pragma once
+
+#include "kernels/histogram/keys.cuh"
+#include "kernels/histogram/launch.h"
+
+// Two full blocks per SM, on the architectures that have room for them.
+#if __CUDA_ARCH__ < 750 || __CUDA_ARCH__ == 800 || (__CUDA_ARCH__ >= 900 && __CUDA_ARCH__ < 1100)
+#define TWO_BLOCKS_PER_SM_IF(wanted) __launch_bounds__(FULL_BLOCK, (wanted) ? 2 : 1)
+#else
+#define TWO_BLOCKS_PER_SM_IF(wanted) __launch_bounds__(FULL_BLOCK, 1)
+#endif
+#define TWO_BLOCKS_PER_SM TWO_BLOCKS_PER_SM_IF(true)
+#define ONE_BLOCK_PER_SM __launch_bounds__(FULL_BLOCK, 1)
+
+// 2^32 over the golden ratio.
+constexpr uint32_t HASH_FACTOR = 0x9e3779b1;
+
+extern __shared__ __align__(16) uint32_t shared_bins[];
+
+// Five bits to XOR with the banks of a row of 32 words. Any linear function of the row sends some
+// stride to one bank; with the square, strided keys conflict no more than random ones.
+__device__ inline uint32_t row_hash(uint32_t row) {
+    return row * row * HASH_FACTOR >> 27;
+}
+
+__device__ inline uint32_t scrambled_place(uint32_t word) {
+    return word ^ row_hash(word / WARP);
+}
+
+// From sm_90 on, a kernel may start while the one before it in the job is still running. It must
+// call this before it touches any global memory but the keys.
+__device__ inline void wait_for_earlier_kernels() {
+#if __CUDA_ARCH__ >= 900
+    cudaGridDependencySynchronize();
+#endif
+}
+
+// Whether a sample of the keys chose another kernel.
+__device__ inline bool passed_over(const HistogramJob &job) {
+    if (job.choice)
+        wait_for_earlier_kernels();
+    return job.choice && *job.choice != job.shape.kernel;
+}
+
+// A block's bins, and its number among the blocks that have the same ones.
+struct Slice {
+    uint32_t first, bins, reader, readers;
+
+    __device__ explicit Slice(const HistogramJob &job)
+        : first(min(blockIdx.x % job.shape.slices * job.shape.slice_bins, job.binning.bins)),
+          bins(min(job.shape.slice_bins, job.binning.bins - first)),
+          reader(blockIdx.x / job.shape.slices), readers(gridDim.x / job.shape.slices) {
+    }
+};
+
+// Skipped keys go to a spare bin in the 32 past the last, which costs less than a branch. Before
+// sm_80 lanes take turns at one address, so there each has its own.
+__device__ inline uint32_t spare_bin(uint32_t bins) {
+#if __CUDA_ARCH__ >= 800
+    return bins;
+#else
+    return bins + threadIdx.x % WARP;
+#endif
+}
+
+// `bytes` is a multiple of 16.
+__device__ inline void clear_shared(void *start, uint32_t bytes) {
+    for (uint32_t i = threadIdx.x; i < bytes / 16; i += blockDim.x)
+        static_cast<uint4 *>(start)[i] = {};
+    __syncthreads();
+}
+
+__device__ inline void add_ignored(const HistogramJob &job, long long keys) {
+    if (job.ignored && keys)
+        atomicAdd(reinterpret_cast<unsigned long long *>(job.ignored), keys);
+}
+
+// For all of a warp's lanes together.
+__device__ inline void add_ignored_by_warp(const HistogramJob &job, uint32_t keys) {
+    const uint32_t total = warp_sum(keys);
+    if (threadIdx.x % WARP == 0)
+        add_ignored(job, total);
+}
+
+// Over the whole grid, with a branch for the ignored keys.
+template <typename Key, int Loads, typename OnBin>
+__device__ inline void for_each_valid_bin(const HistogramJob &job, OnBin on_bin) {
+    uint32_t ignored = 0;
+    wait_for_earlier_kernels();
+    for_each_bin<Key, Loads>(job, blockIdx.x, gridDim.x, [&](uint32_t bin) {
+        if (bin < job.binning.bins)
+            on_bin(bin);
+        else
+            ignored++;
+    });
+    add_ignored_by_warp(job, ignored);
+}
+
+// Bins past the last stand for the ignored keys.
+__device__ inline void add_to_output(const HistogramJob &job, uint32_t bin, int amount) {
+    if (bin < job.binning.bins)
+        atomicAdd(&job.counts[bin], amount);
+    else
+        add_ignored(job, amount);
+}
+
+// Adds count_of(i) to bin first + i, for each i below `bins`.
+template <typename CountOf>
+__device__ inline void merge_bins(const HistogramJob &job, uint32_t first, uint32_t bins,
+                                  CountOf count_of) {
+#pragma unroll 4
+    for (uint32_t i = threadIdx.x; i < bins; i += blockDim.x)
+        if (const uint32_t count = count_of(i))
+            add_to_output(job, first + i, count);
+}
+
+// A job's first kernel must wait for all of the caller's earlier work.
+enum class Start { AFTER_EARLIER_WORK, EARLY };
+
+template <typename... Parameters>
+cudaError_t launch_job(void (*kernel)(HistogramJob, Parameters...), Shape shape, Start start,
+                       const HistogramJob &job, Parameters... arguments) {
+    cudaFuncAttributes compiled = {};
+    int driver = 0;
+    cudaError_t status = cudaFuncGetAttributes(&compiled, kernel);
+    if (status == cudaSuccess)
+        status = cudaDriverGetVersion(&driver);
+    // The limit is always the device's own, as another thread may be launching the same kernel.
+    if (status == cudaSuccess && shape.shared_bytes)
+        status = opt_in(kernel, job.shape.device.shared_per_block);
+    cudaLaunchAttribute early = {};
+    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early.val.programmaticStreamSerializationAllowed = 1;
+    cudaLaunchConfig_t config = {};
+    config.gridDim = shape.blocks;
+    config.blockDim = shape.threads;
+    config.dynamicSmemBytes = shape.shared_bytes;
+    config.stream = job.stream;
+    config.attrs = &early;
+    // Graphs can capture an early start from CUDA 12.3 on.
+    config.numAttrs = start == Start::EARLY && compiled.ptxVersion >= 90 && driver >= 12030;
+    return status != cudaSuccess ? status : cudaLaunchKernelEx(&config, kernel, job, arguments...);
+}
+
+inline cudaError_t clear_and_launch(void (*kernel)(HistogramJob), const HistogramJob &job,
+                                    int threads = FULL_BLOCK) {
+    const cudaError_t status = histogram_clear_launch(&job, nullptr, 0);
+    return status != cudaSuccess
+               ? status
+               : launch_job(kernel, {job.shape.blocks, threads, job.shape.shared_bytes},
+                            Start::EARLY, job);
+}
+
+// Defines `name`, which launches the instance of a kernel for the job's keys.
+#define HISTOGRAM_LAUNCHER(name, ...)                                                              \
+    cudaError_t name(const HistogramJob *job) {                                                    \
+        return with_key(*job, [&](auto key) {                                                      \
+            using Key = decltype(key);                                                             \
+            return clear_and_launch(__VA_ARGS__, *job);                                            \
+        });                                                                                        \
+    }

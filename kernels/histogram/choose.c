@@ -1,0 +1,54 @@
+// Which kernel counts which input. The bounds were measured on an H100.
+#include "kernels/histogram/plan.h"
+
+enum {
+    // Beyond this, global atomics cost more than a partition's two launches.
+    MAX_CACHED_KEYS = 1 << 21,
+    // Sampling costs about 10 microseconds in launches.
+    MIN_SAMPLED_KEYS = 1 << 25,
+    // Below this many keys times slices, slices beat a partition's fixed costs.
+    FEW_SLICED_KEYS = 1 << 24,
+};
+
+// The most slices at which each kernel still beats a partition of a long input.
+static const int most_slices[] = {[KERNEL_SLICED] = 5, [KERNEL_PACKED16] = 3, [KERNEL_PACKED8] = 2};
+
+// INT32_MAX if the kernel cannot run.
+static int slices_of(HistogramKernel kernel, const HistogramJob *job,
+                     const HistogramDevice *device) {
+    HistogramJob trial = *job;
+    return histogram_shape(kernel, &trial, device) ? trial.shape.slices : INT32_MAX;
+}
+
+static HistogramKernel or_partition(HistogramKernel kernel, const HistogramJob *job,
+                                    const HistogramDevice *device) {
+    return slices_of(kernel, job, device) <= most_slices[kernel] ? kernel : KERNEL_PARTITION;
+}
+
+HistogramChoices histogram_choices(const HistogramJob *job) {
+    const HistogramDevice *device = &job->shape.device;
+    return (HistogramChoices){.for_few_rows = KERNEL_PARTITION,
+                              .for_equal_keys = or_partition(KERNEL_SLICED, job, device),
+                              .for_even_keys = or_partition(KERNEL_PACKED8, job, device),
+                              .otherwise = or_partition(KERNEL_PACKED16, job, device)};
+}
+
+HistogramKernel histogram_choose(const HistogramJob *job, const HistogramDevice *device) {
+    const size_t count = job->count;
+    // Bytes come four times as fast as words, and leave no time for bank conflicts.
+    if (job->binning.type == KEYS_U8)
+        return KERNEL_LANE;
+    if (count <= MAX_CACHED_KEYS && count <= 2 * (size_t)job->binning.bins)
+        return KERNEL_CACHED;
+    const int slices = slices_of(KERNEL_SLICED, job, device);
+    if (slices == 1)
+        return KERNEL_SCRAMBLED;
+    if (slices == 2 || count <= FEW_SLICED_KEYS / (size_t)slices)
+        return KERNEL_SLICED;
+    if (slices_of(KERNEL_PARTITION, job, device) == INT32_MAX)
+        return KERNEL_CACHED;
+    if (count < MIN_SAMPLED_KEYS)
+        return slices <= 4 ? KERNEL_SLICED : KERNEL_PARTITION;
+    return or_partition(KERNEL_PACKED8, job, device) == KERNEL_PACKED8 ? KERNEL_SAMPLED
+                                                                       : KERNEL_PARTITION;
+}

@@ -1,0 +1,44 @@
+// Whole copies of the bins in shared memory. A layout says how many, and where each word is.
+// All count with the constant 1, so equal keys in a warp cost no more than one (sm_80 on).
+#pragma once
+
+#include "kernels/histogram/bins.cuh"
+
+struct BlockCopy {
+    static constexpr int copies = 1;
+    static __device__ uint32_t own_copy() {
+        return 0;
+    }
+    static __device__ uint32_t place(uint32_t bin, uint32_t, uint32_t) {
+        return bin;
+    }
+};
+
+template <typename Key, typename Layout>
+static __global__ TWO_BLOCKS_PER_SM_IF(sizeof(Key) <
+                                       4) void histogram_copies(const HistogramJob job) {
+    // Every value of a byte has a bin here, which saves checking it.
+    const uint32_t bins = sizeof(Key) == 1 ? 256 : job.binning.bins;
+    const uint32_t own = Layout::own_copy();
+    clear_shared(shared_bins, job.shape.shared_bytes);
+    // Keys out of range go to the last bin and are taken out again, which needs no branch.
+    uint32_t ignored = 0;
+    for_each_bin<Key, LOADS_IN_FLIGHT>(job, blockIdx.x, gridDim.x, [&](uint32_t bin) {
+        ignored += bin >= bins;
+        atomicAdd(&shared_bins[Layout::place(min(bin, bins - 1), own, bins)], 1);
+    });
+    wait_for_earlier_kernels();
+    if (__any_sync(ALL_LANES, ignored)) {
+        atomicSub(&shared_bins[Layout::place(bins - 1, own, bins)], ignored);
+        add_ignored_by_warp(job, ignored);
+    }
+    __syncthreads();
+    merge_bins(job, 0, bins, [&](uint32_t bin) {
+        // Starting at its own copy keeps each lane in a different bank here too.
+        uint32_t count = 0;
+#pragma unroll 8
+        for (uint32_t i = 0; i < Layout::copies; i++)
+            count += shared_bins[Layout::place(bin, (own + i) % Layout::copies, bins)];
+        return count;
+    });
+}

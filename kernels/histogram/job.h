@@ -1,0 +1,100 @@
+// What the planner tells a kernel, and the sizes that both must agree on. It needs no CUDA.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// The types that kernels are built for. A negative key reads as an unsigned one that is too large.
+typedef enum { KEYS_U8, KEYS_U16, KEYS_U32, KEYS_U64, KEYS_F32 } KeyType;
+
+typedef enum {
+    KERNEL_LANE,
+    KERNEL_SCRAMBLED,
+    KERNEL_SLICED,
+    KERNEL_PACKED16,
+    KERNEL_PACKED8,
+    KERNEL_PARTITION,
+    KERNEL_CACHED,
+    KERNEL_SAMPLED,
+} HistogramKernel;
+
+// The kernels among which a sample of the keys chooses.
+typedef struct {
+    HistogramKernel for_few_rows, for_equal_keys, for_even_keys, otherwise;
+} HistogramChoices;
+
+typedef struct {
+    int sms, threads_per_sm;
+    int shared_per_sm, shared_per_block, shared_reserved; // per block is with opt-in
+    int shared_cap;                                       // the most that a plan may use per block
+} HistogramDevice;
+
+typedef struct {
+    KeyType type;
+    uint32_t bins;       // that a key can reach
+    float lower, upper;  // of float keys
+    double scale;        // bins / (upper - lower), rounded up
+    uint32_t all_counts; // the length of `counts`, which may be more than `bins`
+} Binning;
+
+typedef struct {
+    HistogramKernel kernel;
+    HistogramDevice device;
+    int blocks, shared_bytes;
+    int slices; // that the bins are cut into; each is one pass over the keys
+    uint32_t slice_bins;
+    int bucket_bits; // a partition's bucket has 2^bucket_bits bins
+    size_t keys_per_launch;
+    size_t scratch_bytes;
+} HistogramShape;
+
+typedef struct {
+    Binning binning;
+    HistogramShape shape;
+    const void *keys;
+    size_t count; // a kernel gets at most shape.keys_per_launch
+    uint32_t *counts;
+    uint64_t *ignored; // may be NULL
+    void *scratch;
+    struct CUstream_st *stream;
+    HistogramKernel *choice; // if set, a kernel runs only if it finds itself there
+    bool accumulate;         // an earlier launch has cleared the outputs
+} HistogramJob;
+
+enum {
+    // Sizes and counts within a launch then fit a signed 32-bit word.
+    MAX_KEYS_PER_LAUNCH = 1 << 30,
+    SCRATCH_ALIGNMENT = 256,
+
+    TILE_KEYS = 1 << 14,
+
+    CACHED_THREADS = 512,
+    CACHED_TILE_KEYS = 4 * CACHED_THREADS,
+
+    SORT_THREADS = 512,
+    SORT_CURSORS = 3 * SORT_THREADS,
+    // This bounds the scratch.
+    MAX_KEYS_PER_SORT = 1 << 28,
+};
+
+// One 64-bit atomic adds to both.
+typedef struct {
+    uint32_t keys, tiles; // that have any of its keys
+} BucketTotal;
+
+// A partition's scratch starts with this.
+typedef struct __attribute__((aligned(SCRATCH_ALIGNMENT))) {
+    BucketTotal totals[SORT_CURSORS];
+    HistogramKernel choice;
+} PartitionHeader;
+
+static inline PartitionHeader *partition_header(const HistogramJob *job) {
+    return (PartitionHeader *)((char *)job->scratch + -(uintptr_t)job->scratch % SCRATCH_ALIGNMENT);
+}
+
+static inline size_t key_bytes(KeyType type) {
+    if (type == KEYS_U8 || type == KEYS_U16)
+        return type == KEYS_U8 ? 1 : 2;
+    return type == KEYS_U64 ? 8 : 4;
+}

@@ -1,0 +1,31 @@
+// The library's kernels. docs/histograms.md says how each one counts.
+#pragma once
+
+#include "kernels/api.h"
+#include "kernels/histogram/job.h"
+
+// Queues the work for at most shape.keys_per_launch keys.
+typedef cudaError_t (*HistogramLaunch)(const HistogramJob *job);
+
+HistogramLaunch histogram_launcher(HistogramKernel kernel);
+
+// Queues a job of any length.
+KERNEL_API cudaError_t histogram_launch_all(HistogramLaunch launch, const HistogramJob *job);
+
+// Clears the outputs unless the job accumulates, and `words` words at `also`.
+KERNEL_API cudaError_t histogram_clear_launch(const HistogramJob *job, uint32_t *also,
+                                              uint32_t words);
+
+KERNEL_API cudaError_t histogram_lane_launch(const HistogramJob *job);
+KERNEL_API cudaError_t histogram_scrambled_launch(const HistogramJob *job);
+KERNEL_API cudaError_t histogram_sliced_launch(const HistogramJob *job);
+KERNEL_API cudaError_t histogram_packed16_launch(const HistogramJob *job);
+KERNEL_API cudaError_t histogram_packed8_launch(const HistogramJob *job);
+KERNEL_API cudaError_t histogram_partition_launch(const HistogramJob *job);
+// This one alone takes keys that are not aligned to their size.
+KERNEL_API cudaError_t histogram_cached_launch(const HistogramJob *job);
+cudaError_t histogram_sampled_launch(const HistogramJob *job);
+
+// The first steps of that one. The sample writes to job->choice.
+KERNEL_API cudaError_t histogram_partition_clear_launch(const HistogramJob *job);
+KERNEL_API cudaError_t histogram_sample_launch(const HistogramJob *job, HistogramChoices choices);

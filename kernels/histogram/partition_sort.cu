@@ -1,0 +1,204 @@
+// The first kernel of a partition. A tile whose keys lie close together, as sorted keys do, or
+// mostly in a few rows of bins, is counted at once instead.
+#include "kernels/histogram/partition.cuh"
+#include "kernels/histogram/row_cache.cuh"
+
+constexpr int KEYS_PER_THREAD = TILE_KEYS / SORT_THREADS;
+constexpr int CURSORS_PER_THREAD = SORT_CURSORS / SORT_THREADS;
+constexpr int SORT_WARPS = SORT_THREADS / WARP;
+constexpr int WAVES_IF_SAMPLED = 8;
+constexpr int MANY_BUCKETS = 256;
+// The share of a tile's keys that the cache must hold, in threads that find theirs.
+constexpr int ENOUGH_HITS = SORT_THREADS * 27 / 32;
+// More claims than this that meet mean that a common row has no slot, and would queue in the L2.
+constexpr int FEW_CONFLICTS = 11;
+constexpr int ADDS_IN_FLIGHT = 8;
+constexpr uint32_t WINDOW_BINS = 9 << 10;
+
+struct SortSpace {
+    union {
+        alignas(16) uint16_t low_bits[TILE_KEYS];
+        uint32_t window[WINDOW_BINS + WARP];
+        RowCache cache;
+    };
+    // A bucket has up to 32 cursors, one for each lane, so that no keys can make them conflict.
+    uint32_t cursors[SORT_CURSORS];
+    uint32_t least[SORT_WARPS], most[SORT_WARPS], sums[SORT_WARPS];
+};
+
+using TileBins = uint32_t[KEYS_PER_THREAD];
+
+static __device__ void warp_span(uint32_t &least, uint32_t &most) {
+#if __CUDA_ARCH__ >= 800
+    least = __reduce_min_sync(ALL_LANES, least);
+    most = __reduce_max_sync(ALL_LANES, most);
+#else
+    for (int distance = WARP / 2; distance; distance /= 2) {
+        least = min(least, __shfl_xor_sync(ALL_LANES, least, distance));
+        most = max(most, __shfl_xor_sync(ALL_LANES, most, distance));
+    }
+#endif
+}
+
+// The tile's least and greatest bins. It includes a barrier.
+static __device__ uint2 tile_span(const TileBins &bins, SortSpace &space) {
+    uint32_t least = ~0u, most = 0;
+#pragma unroll
+    for (const uint32_t bin : bins) {
+        least = min(least, bin);
+        most = max(most, bin);
+    }
+    warp_span(least, most);
+    if (threadIdx.x % WARP == 0) {
+        space.least[threadIdx.x / WARP] = least;
+        space.most[threadIdx.x / WARP] = most;
+    }
+    __syncthreads();
+    least = space.least[threadIdx.x % SORT_WARPS];
+    most = space.most[threadIdx.x % SORT_WARPS];
+    warp_span(least, most);
+    return {least, most};
+}
+
+// Counts the keys from bin `first` to bin `last`, a window at a time.
+static __device__ void count_windows(const HistogramJob &job, const TileBins &bins, uint32_t first,
+                                     uint32_t last, SortSpace &space) {
+#pragma unroll 1
+    for (; first <= last; first += WINDOW_BINS) {
+        const uint32_t length = min(last - first + 1, WINDOW_BINS);
+        const uint32_t spare = spare_bin(length);
+        clear_shared(space.window, (length + 2 * WARP - 1) / WARP * WARP * sizeof(uint32_t));
+#pragma unroll
+        for (const uint32_t bin : bins)
+            atomicAdd(&space.window[scrambled_place(min(bin - first, spare))], 1);
+        __syncthreads();
+        merge_bins(job, first, length,
+                   [&](uint32_t i) { return space.window[scrambled_place(i)]; });
+        __syncthreads();
+    }
+}
+
+// Turns each cursor's count into the sum of the counts before it.
+static __device__ void scan_cursors(SortSpace &space) {
+    uint32_t *own = &space.cursors[threadIdx.x * CURSORS_PER_THREAD];
+    uint32_t counts[CURSORS_PER_THREAD], sum = 0;
+#pragma unroll
+    for (int i = 0; i < CURSORS_PER_THREAD; i++)
+        sum += counts[i] = own[i];
+    const uint32_t within_warp = warp_inclusive_scan(sum);
+    const uint32_t lane = threadIdx.x % WARP, warp = threadIdx.x / WARP;
+    if (lane == WARP - 1)
+        space.sums[warp] = within_warp;
+    __syncthreads();
+    uint32_t start = warp_sum(lane < warp ? space.sums[lane] : 0) + within_warp - sum;
+#pragma unroll
+    for (int i = 0; i < CURSORS_PER_THREAD; i++) {
+        own[i] = start;
+        start += counts[i];
+    }
+    __syncthreads();
+}
+
+// Equal keys put the lanes' cursors 512 apart, in one bank, so the vectors of a row change places.
+static __device__ uint32_t swizzled(uint32_t position) {
+    return position ^ (position / 64 * HASH_FACTOR >> 26 & 0x38);
+}
+
+static __device__ void sort_tile(const HistogramJob &job, const Partition &partition,
+                                 uint32_t place, const TileBins &bins, SortSpace &space) {
+    const int bits = job.shape.bucket_bits;
+    const uint32_t copies = min(WARP, 1 << 31 - __clz(SORT_CURSORS / partition.buckets));
+    uint32_t *cursors = &space.cursors[threadIdx.x & (copies - 1)];
+    // Written unlike the shift below, as ptxas would otherwise keep all 32 addresses and spill.
+#pragma unroll
+    for (const uint32_t bin : bins)
+        atomicAdd(&cursors[__umulhi(bin, 1 << (32 - bits)) * copies], 1);
+    __syncthreads();
+    scan_cursors(space);
+#pragma unroll
+    for (int from = 0; from < KEYS_PER_THREAD; from += ADDS_IN_FLIGHT) {
+        uint32_t positions[ADDS_IN_FLIGHT];
+#pragma unroll
+        for (int i = 0; i < ADDS_IN_FLIGHT; i++)
+            positions[i] = atomicAdd(&cursors[(bins[from + i] >> bits) * copies], 1);
+#pragma unroll
+        for (int i = 0; i < ADDS_IN_FLIGHT; i++)
+            space.low_bits[swizzled(positions[i])] =
+                scrambled_place(bins[from + i] & ((1 << bits) - 1));
+    }
+    __syncthreads();
+    uint4 *sorted = partition.low_bits + place * SORTED_VECTORS;
+#pragma unroll
+    for (int step = 0; step < SORTED_VECTORS / SORT_THREADS; step++) {
+        const uint32_t i = step * SORT_THREADS + threadIdx.x;
+        sorted[i] =
+            *reinterpret_cast<const uint4 *>(&space.low_bits[swizzled(i * LOW_BITS_PER_VECTOR)]);
+    }
+    // Each cursor has moved to the start of the next.
+    for (uint32_t bucket = threadIdx.x; bucket <= partition.buckets; bucket += SORT_THREADS) {
+        const uint32_t start = bucket ? space.cursors[bucket * copies - 1] : 0;
+        partition.starts[place * (partition.buckets + 1) + bucket] = start;
+        if (bucket < partition.buckets)
+            if (const uint32_t keys = space.cursors[(bucket + 1) * copies - 1] - start)
+                atomicAdd(reinterpret_cast<unsigned long long *>(&partition.totals[bucket]),
+                          1ull << 32 | keys);
+    }
+}
+
+// False if the tile must be sorted.
+static __device__ bool count_at_once(const HistogramJob &job, const Partition &partition,
+                                     uint32_t place, const TileBins &bins, SortSpace &space) {
+    RowCache &cache = space.cache;
+    cache.forget_rows();
+    const uint2 span = tile_span(bins, space);
+    // Starting on a row keeps the merge's atomics to whole sectors.
+    const uint32_t first = span.x / WARP * WARP;
+    // Merging many windows is slow, but so is sorting into many buckets.
+    if (span.y - first < (partition.buckets > MANY_BUCKETS ? 4 : 1) * WINDOW_BINS) {
+        count_windows(job, bins, first, span.y, space);
+        return true;
+    }
+    if (__syncthreads_count(cache.claim(pick_bin(bins), place)) > FEW_CONFLICTS ||
+        __syncthreads_count(cache.holds(pick_bin(bins, 5), place)) < ENOUGH_HITS)
+        return false;
+    clear_shared(cache.counts, sizeof cache.counts);
+    cache.count(job, bins, place);
+    __syncthreads();
+    cache.flush<SORT_THREADS>(job);
+    return true;
+}
+
+template <typename Key>
+static __global__ __launch_bounds__(SORT_THREADS,
+                                    2) void histogram_sort(const HistogramJob job,
+                                                           const Partition partition) {
+    __shared__ SortSpace space;
+    if (passed_over(job))
+        return;
+#pragma unroll 1
+    for (uint32_t place = blockIdx.x; place < partition.tiles; place += gridDim.x) {
+        TileBins bins;
+        load_tile<Key>(job, place * partition.tile_step % partition.tiles, bins);
+#pragma unroll
+        for (int i = 0; i < CURSORS_PER_THREAD; i++)
+            space.cursors[i * SORT_THREADS + threadIdx.x] = 0;
+        wait_for_earlier_kernels();
+        if (count_at_once(job, partition, place, bins, space))
+            for (uint32_t bucket = threadIdx.x; bucket <= partition.buckets; bucket += SORT_THREADS)
+                partition.starts[place * (partition.buckets + 1) + bucket] = 0;
+        else
+            sort_tile(job, partition, place, bins, space);
+        __syncthreads();
+    }
+    if (blockIdx.x == 0)
+        count_loose_keys<Key>(job);
+}
+
+cudaError_t launch_sort(const HistogramJob &job, const Partition &partition) {
+    // A block per tile is the fastest, but takes long to launch for nothing.
+    const int most = job.choice ? WAVES_IF_SAMPLED * 2 * job.shape.device.sms : INT32_MAX;
+    const Shape shape = {min(static_cast<int>(partition.tiles), most), SORT_THREADS};
+    return with_key(job, [&](auto key) {
+        return launch_job(histogram_sort<decltype(key)>, shape, Start::EARLY, job, partition);
+    });
+}

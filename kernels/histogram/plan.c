@@ -1,0 +1,190 @@
+#include "kernels/histogram/plan.h"
+
+#include <math.h>
+
+enum { WARP = 32, FULL_BLOCK = 1024, VECTOR_BYTES = 16, WORD_BYTES = 4 };
+enum { MAX_CHOSEN_SLICES = 12, MAX_SLICES = 128 };
+
+static size_t divide_up(size_t value, size_t unit) {
+    return (value + unit - 1) / unit;
+}
+
+static size_t smaller(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+static smemhist_status float_binning(const smemhist_spec *spec, Binning *binning) {
+    if (!isfinite(spec->lower) || !isfinite(spec->upper) || spec->lower >= spec->upper)
+        return SMEMHIST_BAD_RANGE;
+    const double width = (double)spec->upper - spec->lower;
+    binning->lower = spec->lower;
+    binning->upper = spec->upper;
+    // Rounding up keeps a float that lies on an edge from falling into the bin below.
+    binning->scale = spec->bins / width;
+    if (fma(binning->scale, width, -(double)spec->bins) < 0)
+        binning->scale = nextafter(binning->scale, INFINITY);
+    return SMEMHIST_OK;
+}
+
+smemhist_status histogram_binning(const smemhist_spec *spec, Binning *binning) {
+    static const struct {
+        KeyType type;
+        uint32_t reach;
+    } types[] = {
+        [SMEMHIST_U8] = {.type = KEYS_U8, .reach = UINT8_MAX + 1},
+        [SMEMHIST_I8] = {.type = KEYS_U8, .reach = INT8_MAX + 1},
+        [SMEMHIST_U16] = {.type = KEYS_U16, .reach = UINT16_MAX + 1},
+        [SMEMHIST_I16] = {.type = KEYS_U16, .reach = INT16_MAX + 1},
+        [SMEMHIST_U32] = {.type = KEYS_U32, .reach = SMEMHIST_MAX_BINS},
+        [SMEMHIST_I32] = {.type = KEYS_U32, .reach = SMEMHIST_MAX_BINS},
+        [SMEMHIST_U64] = {.type = KEYS_U64, .reach = SMEMHIST_MAX_BINS},
+        [SMEMHIST_I64] = {.type = KEYS_U64, .reach = SMEMHIST_MAX_BINS},
+        [SMEMHIST_F32] = {.type = KEYS_F32, .reach = SMEMHIST_MAX_BINS},
+    };
+    if ((size_t)spec->type >= sizeof types / sizeof *types)
+        return SMEMHIST_BAD_TYPE;
+    if (spec->bins < 1 || spec->bins > SMEMHIST_MAX_BINS)
+        return SMEMHIST_BAD_BINS;
+    *binning = (Binning){.type = types[spec->type].type,
+                         .bins = (uint32_t)smaller(spec->bins, types[spec->type].reach),
+                         .all_counts = spec->bins};
+    return spec->type == SMEMHIST_F32 ? float_binning(spec, binning) : SMEMHIST_OK;
+}
+
+void histogram_cap_shared(HistogramDevice *device, size_t cap) {
+    device->shared_cap = (int)smaller(cap ? cap : SIZE_MAX, (size_t)device->shared_per_block);
+}
+
+static void start_shape(HistogramJob *job, const HistogramDevice *device) {
+    job->shape =
+        (HistogramShape){.device = *device, .slices = 1, .keys_per_launch = MAX_KEYS_PER_LAUNCH};
+}
+
+// Scrambling moves a word within its row of 32.
+static size_t row_bytes(size_t words) {
+    return divide_up(words, WARP) * WARP * WORD_BYTES;
+}
+
+// How many full blocks get at least one load per thread.
+static size_t blocks_fed(const HistogramJob *job) {
+    const size_t bytes = smaller(job->count, MAX_KEYS_PER_LAUNCH) * key_bytes(job->binning.type);
+    return bytes ? divide_up(bytes, (size_t)VECTOR_BYTES * FULL_BLOCK) : 1;
+}
+
+// Every block clears and merges its own bins, so a small input gets no more than it can feed.
+static bool finish_shape(HistogramJob *job, size_t shared_bytes, int blocks,
+                         const HistogramDevice *device) {
+    HistogramShape *shape = &job->shape;
+    const int readers = blocks > shape->slices ? blocks / shape->slices : 1;
+    shape->blocks = shape->slices * (int)smaller(blocks_fed(job), (size_t)readers);
+    shape->shared_bytes = (int)smaller(shared_bytes, INT32_MAX);
+    return shape->shared_bytes <= device->shared_cap;
+}
+
+bool histogram_shape_copies(int copies, HistogramJob *job, const HistogramDevice *device) {
+    const size_t bins = job->binning.type == KEYS_U8 ? UINT8_MAX + 1 : job->binning.bins;
+    const size_t bytes = row_bytes((size_t)copies * bins);
+    const bool two_fit =
+        device->threads_per_sm >= 2 * FULL_BLOCK &&
+        2 * (bytes + (size_t)device->shared_reserved) <= (size_t)device->shared_per_sm;
+    // A second block hides the latency of short keys' many atomics, but doubles the merge.
+    const bool two_pay = (!copies || key_bytes(job->binning.type) < WORD_BYTES) &&
+                         blocks_fed(job) >= (size_t)device->sms * (16 + (copies ? bins / 16 : 0));
+    start_shape(job, device);
+    return finish_shape(job, bytes, device->sms * (two_fit && two_pay ? 2 : 1), device);
+}
+
+// Roughly the cycles of an SM. More slices read the keys more often, but merge fewer bins.
+static double sliced_cost(size_t slices, const HistogramJob *job, const HistogramDevice *device) {
+    const double keys = (double)smaller(job->count, MAX_KEYS_PER_LAUNCH) / device->sms;
+    const double from_memory = 0.078 * (double)key_bytes(job->binning.type) + 0.02 * (double)slices;
+    const double from_l2 = 0.115 * (double)slices;
+    return keys * fmax(from_memory, from_l2) + 0.4 * job->binning.bins / (double)slices;
+}
+
+// A row of 32 words holds `row_bins` bins, and one more row holds the spare ones.
+static bool shape_slices(size_t row_bins, HistogramJob *job, const HistogramDevice *device) {
+    const size_t rows = divide_up(job->binning.bins, row_bins);
+    size_t slices = divide_up(rows, (size_t)device->shared_cap / row_bytes(WARP) - 1);
+    while (row_bins == WARP && slices < MAX_CHOSEN_SLICES &&
+           sliced_cost(slices + 1, job, device) < sliced_cost(slices, job, device))
+        slices++;
+    const size_t slice_rows = divide_up(rows, slices);
+    start_shape(job, device);
+    job->shape.slices = (int)slices;
+    job->shape.slice_bins = (uint32_t)(slice_rows * row_bins);
+    return finish_shape(job, row_bytes((slice_rows + 1) * WARP), device->sms, device) &&
+           slices <= MAX_SLICES;
+}
+
+static size_t bucket_count(const HistogramJob *job, int bits) {
+    return (job->binning.bins >> bits) + 1;
+}
+
+static bool shape_partition(HistogramJob *job, const HistogramDevice *device) {
+    HistogramShape *shape = &job->shape;
+    int bits = 10;
+    while (bits < 15 && bucket_count(job, bits) > 33 &&
+           row_bytes((2U << bits) + WARP) <= (size_t)device->shared_cap)
+        bits++;
+    const size_t buckets = bucket_count(job, bits);
+    const size_t tiles = divide_up(smaller(job->count, MAX_KEYS_PER_SORT), TILE_KEYS);
+    start_shape(job, device);
+    // With as many blocks for each bucket, even keys have neighbouring buckets read together.
+    const int whole = device->sms - device->sms % (int)divide_up(job->binning.bins, 1U << bits);
+    shape->blocks = whole * 16 >= device->sms * 15 ? whole : device->sms;
+    shape->bucket_bits = bits;
+    shape->shared_bytes = (int)row_bytes((1U << bits) + WARP);
+    shape->keys_per_launch = MAX_KEYS_PER_SORT;
+    shape->scratch_bytes = SCRATCH_ALIGNMENT + sizeof(PartitionHeader) +
+                           tiles * (TILE_KEYS + buckets + 1) * sizeof(uint16_t);
+    return buckets <= SORT_CURSORS;
+}
+
+static bool shape_cached(HistogramJob *job, const HistogramDevice *device) {
+    const int resident = device->sms * (device->threads_per_sm / CACHED_THREADS);
+    start_shape(job, device);
+    job->shape.blocks = (int)smaller(divide_up(job->count, CACHED_TILE_KEYS), (size_t)resident);
+    return true;
+}
+
+static bool shape_kernel(HistogramKernel kernel, HistogramJob *job, const HistogramDevice *device) {
+    switch (kernel) {
+    case KERNEL_LANE:
+        return histogram_shape_copies(WARP, job, device);
+    case KERNEL_SCRAMBLED:
+        return histogram_shape_copies(1, job, device);
+    case KERNEL_SLICED:
+        return shape_slices(WARP, job, device);
+    case KERNEL_PACKED16:
+        return shape_slices(2 * WARP, job, device);
+    case KERNEL_PACKED8:
+        return shape_slices(4 * WARP, job, device);
+    case KERNEL_PARTITION:
+    case KERNEL_SAMPLED:
+        return shape_partition(job, device);
+    default:
+        return shape_cached(job, device);
+    }
+}
+
+bool histogram_shape(HistogramKernel kernel, HistogramJob *job, const HistogramDevice *device) {
+    const bool fits = shape_kernel(kernel, job, device);
+    job->shape.kernel = kernel;
+    return fits;
+}
+
+int histogram_passes(const HistogramJob *job) {
+    if (job->shape.kernel != KERNEL_SAMPLED)
+        return job->shape.bucket_bits ? 2 : job->shape.slices;
+    const HistogramChoices choices = histogram_choices(job);
+    const HistogramKernel kernels[] = {choices.for_equal_keys, choices.for_even_keys,
+                                       choices.otherwise};
+    int most = 2;
+    for (size_t i = 0; i < sizeof kernels / sizeof *kernels; i++) {
+        HistogramJob trial = *job;
+        if (histogram_shape(kernels[i], &trial, &job->shape.device) && trial.shape.slices > most)
+            most = trial.shape.slices;
+    }
+    return most;
+}

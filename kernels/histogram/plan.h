@@ -1,0 +1,26 @@
+// Each kernel's shape on a device, and the choice among them. It never sees the keys, and needs no
+// CUDA.
+#pragma once
+
+#include "kernels/histogram/job.h"
+#include "kernels/histogram/smemhist.h"
+
+// Sets shared_cap. A `cap` of 0 means none.
+void histogram_cap_shared(HistogramDevice *device, size_t cap);
+
+// Checks all of the spec but its shared memory.
+smemhist_status histogram_binning(const smemhist_spec *spec, Binning *binning);
+
+// Each fills in job->shape from the job's binning and count, or is false if it cannot run.
+bool histogram_shape(HistogramKernel kernel, HistogramJob *job, const HistogramDevice *device);
+// `copies` whole copies of the bins per block; with none, just a grid that fills the device.
+bool histogram_shape_copies(int copies, HistogramJob *job, const HistogramDevice *device);
+
+// How many times the kernels go through the keys, at most.
+int histogram_passes(const HistogramJob *job);
+
+// For a job whose shape is that of KERNEL_SAMPLED.
+HistogramChoices histogram_choices(const HistogramJob *job);
+
+// The kernel that smemhist_count runs for keys that are aligned to their size.
+HistogramKernel histogram_choose(const HistogramJob *job, const HistogramDevice *device);

@@ -1,0 +1,45 @@
+// The input as tiles of TILE_KEYS keys, which a block holds in its registers.
+#pragma once
+
+#include "kernels/histogram/bins.cuh"
+
+template <typename Key> constexpr int TILE_VECTORS = TILE_KEYS / KEYS_PER_VECTOR<Key>;
+
+inline __host__ __device__ uint32_t tile_count(const HistogramJob &job) {
+    return (job.count + TILE_KEYS - 1) / TILE_KEYS;
+}
+
+// An ignored key gives job.binning.bins, and the last tile is filled up with such keys.
+template <typename Key, int N>
+__device__ inline void load_tile(const HistogramJob &job, uint32_t tile, uint32_t (&bins)[N]) {
+    constexpr int threads = TILE_KEYS / N;
+    const KeyVectors<Key> input(job);
+    const uint32_t first = tile * TILE_VECTORS<Key> + threadIdx.x;
+    const auto load = [&](auto is_whole) {
+#pragma unroll
+        for (int i = 0; i < N / KEYS_PER_VECTOR<Key>; i++) {
+            const bool exists = decltype(is_whole)::value || first + i * threads < input.count;
+            const uint4 vector =
+                exists ? load_vector(input.vectors() + first + i * threads) : uint4{};
+#pragma unroll
+            for (int place = 0; place < KEYS_PER_VECTOR<Key>; place++) {
+                const uint32_t bin = exists ? bin_of(key_of<Key>(vector, place), job.binning) : ~0u;
+                bins[i * KEYS_PER_VECTOR<Key> + place] = min(bin, job.binning.bins);
+            }
+        }
+    };
+    if ((tile + 1) * TILE_VECTORS<Key> <= input.count)
+        load(std::true_type{});
+    else
+        load(std::false_type{});
+}
+
+// By one block. Counts the keys that are in no tile, and takes the filling off the ignored ones.
+template <typename Key> __device__ inline void count_loose_keys(const HistogramJob &job) {
+    const KeyVectors<Key> input(job);
+    for (uint32_t i = threadIdx.x; i < input.loose; i += blockDim.x)
+        add_to_output(job, bin_of(input.loose_key(i), job.binning), 1);
+    if (threadIdx.x == 0)
+        add_ignored(job, input.count * KEYS_PER_VECTOR<Key> -
+                             static_cast<long long>(tile_count(job)) * TILE_KEYS);
+}
