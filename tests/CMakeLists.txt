@@ -3,8 +3,6 @@
 find_path(CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 add_compile_definitions(PROJECT_FOLDER="${PROJECT_SOURCE_DIR}")
-# cmocka 2 deprecates assertions whose replacements cmocka 1 lacks.
-add_compile_definitions(CMOCKA_DISABLE_DEPRECATION_WARNINGS)
 
 add_library(test_headers INTERFACE)
 expose_headers(test_headers INTERFACE tests)
@@ -48,6 +46,8 @@ foreach(source IN LISTS unit_tests)
   add_executable(${name} "${source}")
   target_include_directories(${name} SYSTEM PRIVATE "${CMOCKA_INCLUDE_DIR}")
   target_link_libraries(${name} PRIVATE ${without_gpu} "${CMOCKA_LIBRARY}")
+  # cmocka 2 deprecates assertions whose replacements cmocka 1 lacks.
+  target_compile_options(${name} PRIVATE -Wno-deprecated-declarations)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 if(have_cupti)
