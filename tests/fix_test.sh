@@ -62,6 +62,8 @@ test_arrays_of_any_rank() {
     contains out 'float a[2][32][33];'
     lacks out 'only padding'
     contains out 'float b[32]: keep it as it is'
+    fix --array 'half t[8][64]' --for k=0..7 --access 'ldmatrix.x1:t[lane][(k^lane)*8]'
+    contains out 'keep it as it is'
     fix --array 'float t[16][17]' --block 16x16 --access 'load:t[threadIdx.y][threadIdx.x]'
     contains out 'take rows of 16: 8 wavefronts'
     fix --array 'float t[32][33]' --access 'load/16:t[lane][0]' --format csv

@@ -59,6 +59,9 @@ test_a_batch_carries_its_other_columns() {
     expect 0 "$program" explain --batch cases.csv --format json
     contains out '"name": "007"'
     contains out '"shift": 2.5'
+    printf '%s\n' op,width,offsets '# one, two, three' "#load,4,$offsets" "store,8,$offsets" >cases.csv
+    expect 0 "$program" explain --batch cases.csv --format csv
+    equal "$(column out op)" store
 }
 
 test_an_index_says_how_it_was_read() {

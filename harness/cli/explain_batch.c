@@ -41,6 +41,11 @@ static void carry_column(Batch *batch, int column) {
     APPEND(batch->carried, batch->carried_count, column);
 }
 
+// A '#' can start a name, but before an operation it comments the row out.
+static bool is_comment(const Table *cases, size_t row) {
+    return *table_text(cases, row, "op") == '#';
+}
+
 static bool find_columns(Batch *batch, Error *error) {
     Table *cases = &batch->cases;
     const int width = table_column(cases, "width");
@@ -53,6 +58,9 @@ static bool find_columns(Batch *batch, Error *error) {
         if (*table_name(cases, column) && column != table_column(cases, "op") && column != width &&
             column != batch->offsets && column != table_column(cases, "global_offsets"))
             carry_column(batch, column);
+    for (size_t row = 0; row < table_rows(cases); row++)
+        if (is_comment(cases, row))
+            table_set(cases, row, width, "");
     cases->numeric[width] = true;
     return normalize_numbers(cases, error);
 }
@@ -79,6 +87,8 @@ static bool answer_rows(Batch *batch, const Rule *rule, Error *error) {
     for (size_t row = 0; row < table_rows(&batch->cases); row++) {
         Request request;
         Cost cost;
+        if (is_comment(&batch->cases, row))
+            continue;
         if (!predict_row(batch, row, rule, &request, &cost, error))
             return FAIL_IN(error, "line %zu", batch->cases.lines[row]);
         batch->unknown += !cost.known;

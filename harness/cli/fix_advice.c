@@ -157,7 +157,8 @@ void add_fix_advice(Text *out, const Fix *fix) {
     const Choice *best = ranking->best;
     const bool conflicts = ranking->plain->wavefronts > fix->search.ideal;
     add_verdict(out, fix);
-    if (best != ranking->padded && best != ranking->swizzled && best->extra_bytes)
+    if (best != ranking->padded && best != ranking->swizzled &&
+        (!best->is_plain || best->extra_bytes))
         add_option(out, fix, "\nThe best is ", best);
     if (ranking->merging)
         add_merging(out, fix);

@@ -21,6 +21,8 @@ static bool is_better(const Choice *a, const Choice *b) {
         return a->wavefronts < b->wavefronts;
     if (a->bypass_wavefronts != b->bypass_wavefronts)
         return a->bypass_wavefronts < b->bypass_wavefronts;
+    if (a->is_plain != b->is_plain)
+        return a->is_plain;
     if (a->ranked_blocks != b->ranked_blocks)
         return a->ranked_blocks > b->ranked_blocks;
     if (a->merged_wavefronts != b->merged_wavefronts)
@@ -54,7 +56,7 @@ static void pick_bests(Ranking *ranking, const Choice *plain) {
     const Choice *end = first + ranking->count;
     for (const Choice *choice = first; choice < end; choice++) {
         const bool improves = choice->wavefronts < plain->wavefronts;
-        if (choice->layout.pitch == plain->layout.pitch && layout_is_linear(&choice->layout))
+        if (choice->is_plain)
             ranking->plain = choice;
         if (improves && !ranking->padded && !layout_swizzles(&choice->layout))
             ranking->padded = choice;
@@ -80,6 +82,7 @@ void rank_layouts(const Tile *tile, const Search *search, const Rule *rule, int 
     for (size_t i = 0; i < search->count; i++) {
         const Candidate *candidate = &search->candidates[i];
         Choice choice = {.layout = candidate->layout,
+                         .is_plain = i == 0,
                          .wavefronts = candidate->wavefronts,
                          .merged_wavefronts = candidate->merged_wavefronts,
                          .bypass_wavefronts = bypass_wavefronts(tile, rule, &candidate->layout),
@@ -88,7 +91,7 @@ void rank_layouts(const Tile *tile, const Search *search, const Rule *rule, int 
                          .addresses = addresses_per_thread(tile, &candidate->layout)};
         choice.block_bytes = bytes_with(tile, choice.extra_bytes);
         choice.blocks = resident_blocks(capacity, threads, registers, choice.block_bytes);
-        plain = i ? plain : choice;
+        plain = choice.is_plain ? choice : plain;
         const int most =
             (int)min64(MAX_REGISTERS, registers + max64(0, choice.addresses - plain.addresses));
         // The compiler works addresses out again rather than leave no room for one block.

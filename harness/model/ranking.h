@@ -6,6 +6,7 @@
 
 typedef struct {
     TileLayout layout;
+    bool is_plain;
     int64_t wavefronts, merged_wavefronts;
     int64_t bypass_wavefronts; // of cp.async.cg, which the others leave out
     int64_t extra_bytes;

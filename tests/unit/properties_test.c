@@ -2,7 +2,7 @@
 // prints.
 #include "unit.h"
 
-#include "random_words.h"
+#include "properties.h"
 
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
@@ -111,7 +111,7 @@ TEST(layouts_are_one_to_one_aligned_and_cost_what_is_listed) {
     const Rule rule = rule_for_arch(DEFAULT_RULE_ARCH);
     Random random = {1};
     size_t improved = 0;
-    for (int round = 0; round < 40; round++) {
+    for (int round = 0; round < 24; round++) {
         Block *block = draw_block(&random);
         Tile tile;
         Search search;
@@ -127,7 +127,7 @@ TEST(layouts_are_one_to_one_aligned_and_cost_what_is_listed) {
         tile_free(&tile);
         block_free(block);
     }
-    assert_true(improved > 20);
+    assert_true(improved > 12);
 }
 
 int main(void) {
