@@ -6,6 +6,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#define QUALIFIERS "__shared__|__device__|extern|static|const|volatile"
+#define ALIGNERS "alignas|_Alignas|__align__|__builtin_align__"
+
 static const int64_t max_bytes = 1024 * GIB;
 
 static const char reserved_words[] =
@@ -24,28 +27,31 @@ static bool scan_alignment(Scanner *scanner, const Scope *scope, Declaration *ar
                                   : scan_count(scanner, scope, &alignment)))
         return false;
     alignment += type.alignment;
-    if (alignment < 1 || !is_power_of_two((int64_t)alignment) || MAX_ALIGNMENT % alignment)
+    if (alignment < 1 || alignment > MAX_ALIGNMENT || !is_power_of_two((int64_t)alignment))
         return SCAN_FAIL(scanner, "an alignment is a power of two from 1 to %d", MAX_ALIGNMENT);
     array->alignment = max64(array->alignment, (int64_t)alignment);
     return scan_expect(scanner, ")");
 }
 
+// After __attribute__.
+static bool scan_gnu_alignment(Scanner *scanner, const Scope *scope, Declaration *array) {
+    bool ok = scan_expect(scanner, "(");
+    ok = ok && scan_expect(scanner, "(") && scan_expect(scanner, "aligned") &&
+         scan_alignment(scanner, scope, array) && scan_expect(scanner, ")");
+    return ok && scan_expect(scanner, ")");
+}
+
 static bool scan_attributes(Scanner *scanner, const Scope *scope, Declaration *array) {
-    for (bool ok = true; ok;) {
-        const Token word = scan_peek(scanner);
+    bool ok = true;
+    while (ok && token_among(scan_peek(scanner), QUALIFIERS "|" ALIGNERS "|__attribute__")) {
+        const Token word = scan_take(scanner);
         array->type.is_volatile |= token_is(word, "volatile");
-        if (token_among(word, "__shared__|__device__|extern|static|const|volatile"))
-            scan_take(scanner);
-        else if (token_among(word, "alignas|_Alignas|__align__|__builtin_align__"))
-            ok = scan_take(scanner).length && scan_alignment(scanner, scope, array);
-        else if (scan_accept(scanner, "__attribute__"))
-            ok = scan_expect(scanner, "(") && scan_expect(scanner, "(") &&
-                 scan_expect(scanner, "aligned") && scan_alignment(scanner, scope, array) &&
-                 scan_expect(scanner, ")") && scan_expect(scanner, ")");
-        else
-            return true;
+        if (token_among(word, ALIGNERS))
+            ok = scan_alignment(scanner, scope, array);
+        else if (token_is(word, "__attribute__"))
+            ok = scan_gnu_alignment(scanner, scope, array);
     }
-    return false;
+    return ok;
 }
 
 bool scan_specifiers(Scanner *scanner, const Scope *scope, Declaration *array) {
