@@ -31,4 +31,19 @@ test_a_kernel_without_a_claim_fails() {
     contains out 'collapsed: no claim covers it'
 }
 
+test_an_upper_bound_is_held() {
+    claims $'collapsed ; 0- ; unrolled LDS<=0\nspilling ; 0- ; untimed'
+    expect 1 "$check" "$broken" ./claims
+    claims $'collapsed ; 0- ; unrolled LDS<=2\nspilling ; 0- ; untimed'
+    expect 0 "$check" "$broken" ./claims
+}
+
+test_a_required_kernel_must_be_built() {
+    claims $'.* ; 0- ; required untimed\nabsent ; 0- ; required untimed'
+    expect 1 "$check" "$broken" ./claims
+    contains out 'no such kernel was built'
+    claims $'.* ; 0- ; required untimed\nabsent ; 1-2 ; required untimed'
+    expect 0 "$check" "$broken" ./claims
+}
+
 run_tests

@@ -1,11 +1,12 @@
 # Reads claims, then cuobjdump's SASS. A claim is one line:
 #   KERNEL_REGEX ; FIRST_ARCH-LAST_ARCH ; TERM...
-# It holds if one loop of the kernel meets all its terms. A term is OPCODE_REGEX=N or
-# OPCODE_REGEX>=N. Three names are not opcodes: LOOP counts inner loops, SHARED counts shared-memory
-# instructions, and LDS_BYTES the bytes that a lane loads. Three terms stand alone:
+# It holds if one loop of the kernel meets all its terms. A term is OPCODE_REGEX=N, or the same
+# with >= or <=. Three names are not opcodes: LOOP counts inner loops, SHARED counts shared-memory
+# instructions, and LDS_BYTES the bytes that a lane loads. Four terms stand alone:
 #   untimed    claims nothing
 #   unrolled   the terms are about the whole kernel
 #   local      local memory is the point; anywhere else it is a spill
+#   required   the kernel must be there, for each architecture of the range that has any code
 # A kernel with no claim fails, and so does a run that checks nothing.
 
 function hex(text,    value, i) {
@@ -34,9 +35,10 @@ function tally(what, first, last,    i, total, pattern) {
 function meets(terms, first, last,    words, count, i, parts, found) {
     count = split(terms, words, " ")
     for (i = 1; i <= count; i++) {
-        if (split(words[i], parts, />?=/) != 2) continue
+        if (split(words[i], parts, /[<>]?=/) != 2) continue
         found = tally(parts[1], first, last)
-        if (words[i] ~ />=/ ? found < parts[2] + 0 : found != parts[2] + 0) return 0
+        if (found < parts[2] + 0 && words[i] !~ /<=/) return 0
+        if (found > parts[2] + 0 && words[i] !~ />=/) return 0
     }
     return 1
 }
@@ -59,7 +61,7 @@ function finish_kernel(    i, claimed, may_spill) {
     bad = 0
     for (i = 1; i <= claims; i++) {
         if (kernel !~ names[i] || kernel_arch < first_arch[i] || kernel_arch > last_arch[i]) continue
-        claimed = 1
+        claimed = matched[i, kernel_arch] = 1
         may_spill = may_spill || claim_terms[i] ~ /local|untimed/
         if (!holds(claim_terms[i])) complain("no loop has" claim_terms[i])
     }
@@ -68,6 +70,16 @@ function finish_kernel(    i, claimed, may_spill) {
     failed += bad
     passed += !bad
     kernel = ""
+}
+
+function find_missing(    i, built) {
+    for (i = 1; i <= claims; i++)
+        for (built in architectures) {
+            if (claim_terms[i] !~ /required/ || (i, built) in matched) continue
+            if (built + 0 < first_arch[i] || built + 0 > last_arch[i]) continue
+            printf "sm_%d %s: no such kernel was built\n", built, names[i]
+            failed++
+        }
 }
 
 NR == FNR {
@@ -80,7 +92,8 @@ NR == FNR {
     next
 }
 
-/code for sm_/ { sub(/.*sm_/, ""); arch = $0 + 0 }
+# Code for sm_90a counts as code for sm_90.
+/code for sm_/ { sub(/.*sm_/, ""); architectures[arch = $0 + 0] }
 
 /Function : / {
     finish_kernel()
@@ -111,6 +124,7 @@ NR == FNR {
 
 END {
     finish_kernel()
+    find_missing()
     printf "SASS: %d kernels hold their claims, %d do not\n", passed, failed
     exit failed || !passed
 }
