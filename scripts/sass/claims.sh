@@ -33,4 +33,4 @@ for claims in "$project"/bench/*/claims.sh; do
 done
 
 # The harness's helpers, and CUB's own kernels.
-echo 'gate|evict|fill.*|empty_kernel<.*>|cub::.* ; 0- ; untimed'
+echo 'gate|evict|gather_spans|fill.*|empty_kernel<.*>|cub::.* ; 0- ; untimed'
