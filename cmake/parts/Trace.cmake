@@ -34,7 +34,7 @@ endif()
 
 set(recorder_folder "${PROJECT_SOURCE_DIR}/harness/trace/recorder")
 file(GLOB patch_headers CONFIGURE_DEPENDS "${recorder_folder}/*.cuh" "${recorder_folder}/tables.h"
-     harness/trace/spool.h harness/model/rule.h harness/model/op.h)
+     harness/trace/spool.h harness/model/bypass.h harness/model/rule.h harness/model/op.h)
 # A patch cannot be compiled from PTX when it is loaded, so it needs code for each architecture.
 list(TRANSFORM patch_architectures REPLACE ".+" "-gencode=arch=compute_\\0,code=sm_\\0"
      OUTPUT_VARIABLE patch_flags)
@@ -65,7 +65,8 @@ endforeach()
 target_include_directories(smembench-trace SYSTEM PRIVATE "${SANITIZER_INCLUDE_DIR}")
 target_compile_options(smembench-trace PRIVATE -fno-sanitize=all -pthread)
 # The library stays loaded, since its thread and its exit handler outlive any dlclose.
-target_link_options(smembench-trace PRIVATE -fno-sanitize=all -pthread LINKER:-z,nodelete,-z,defs)
-target_link_libraries(smembench-trace PRIVATE cuda_headers stdc++ m ${CMAKE_DL_LIBS})
+target_link_options(smembench-trace PRIVATE -fno-sanitize=all -pthread
+                    LINKER:-z,nodelete,-z,defs,--exclude-libs,ALL)
+target_link_libraries(smembench-trace PRIVATE cuda_headers ${cxx_runtime} m ${CMAKE_DL_LIBS})
 add_dependencies(smembench smembench-trace)
 install(TARGETS smembench-trace DESTINATION lib/smembench)

@@ -13,6 +13,14 @@ typedef struct {
 static const Extent in_terminal = {.listed = 10, .explained = 3, .cured = 10};
 static const Extent on_page = {.listed = 2000, .explained = 20, .cured = MAX_CURES};
 
+void add_short_place(Text *out, const Trace *trace, const Instruction *instruction) {
+    if (instruction->line ||
+        strcmp(instruction->function, trace->kernels[instruction->kernel].name) != 0)
+        add_place(out, instruction, true);
+    else
+        text_add(out, "+0x%04" PRIx64, (uint64_t)instruction->offset);
+}
+
 static void add_line_row(Table *table, const Trace *trace, const Line *line) {
     enum { MAX_SOURCE_BYTES = 72 };
     const Instruction *at = line->worst;
@@ -20,7 +28,7 @@ static void add_line_row(Table *table, const Trace *trace, const Line *line) {
     add_brief_name(&cell, trace->kernels[at->kernel].name);
     table_add(table, "%s", text_string(&cell));
     text_clear(&cell);
-    add_place(&cell, at, true);
+    add_short_place(&cell, trace, at);
     table_add(table, "%s", text_string(&cell));
     text_free(&cell);
     table_add(table, "%s%s", at->op, line->data_dependent ? " (data-dependent)" : "");
@@ -49,45 +57,48 @@ size_t add_line_table(Document *document, const Analysis *analysis,
 
 static void explain_request(Document *document, const Trace *trace, const Instruction *at) {
     const Sample *sample = worst_sample(trace, at);
-    if (!sample) {
-        document_line(document, "None of its requests was kept.");
-        return;
-    }
     const Rule rule = rule_of(trace, at);
-    Request request = request_of(at, sample);
-    const bool retries = opcode_retries(at->opcode);
-    // Its lanes take turns as those of an exchange do, one turn in each pass of the loop.
-    request.op = retries ? OP_EXCH : request.op;
-    const Cost cost = predict_cost(&rule, &request);
-    if (!cost.conflicts) {
-        document_line(document, "%s",
-                      op_copies(request.op)
-                          ? "Its shared addresses do not collide, but its global ones do: a copy "
-                            "pays for whichever is worse. Give neighbouring lanes neighbouring "
-                            "global bytes."
-                          : "None of its conflicting requests was kept.");
-        return;
-    }
+    Request request = sample ? request_of(at, sample) : (Request){0};
+    const Cost cost = sample ? cost_of(&rule, &request, sample) : (Cost){0};
     Text reasons = {0};
-    if (retries) {
+    if (opcode_retries(at->opcode)) {
         text_add(&reasons, "This atomic is a loop of a load and a compare-and-swap. Lanes in one "
                            "bank get through one per pass, and each pass counts as a request. "
                            "Passes caused by other warps vary from run to run.\n");
+        // An exchange has the same turns, all in one request.
+        request.op = OP_EXCH;
+    } else if (!cost.conflicts) {
+        text_add(&reasons, "None of its conflicting requests was kept.\n");
     } else {
         text_add(&reasons, "Its worst request takes %d wavefronts, against an ideal of %d.\n",
                  cost.wavefronts, cost.wavefronts - cost.conflicts);
-        add_cost_reasons(&reasons, &rule, &request);
+        const Cost consecutive = predict_cost(&rule, &request);
+        if (consecutive.wavefronts != cost.wavefronts)
+            text_add(&reasons,
+                     "A copy's cost depends on its global addresses too. From consecutive global "
+                     "bytes it would take %d%s\n",
+                     consecutive.wavefronts, consecutive.conflicts ? ", as follows." : ".");
+        if (consecutive.conflicts)
+            add_cost_reasons(&reasons, &rule, &request);
     }
     document_lines(document, &reasons);
-    document_drawing(document, &rule, &request);
+    if (sample && predict_cost(&rule, &request).conflicts)
+        document_drawing(document, &rule, &request);
+}
+
+void add_place_in_kernel(Text *out, const Trace *trace, const Instruction *instruction) {
+    const char *kernel = trace->kernels[instruction->kernel].name;
+    add_place(out, instruction, !instruction->line);
+    if (instruction->line || strcmp(instruction->function, kernel) != 0) {
+        text_add(out, " in ");
+        add_brief_name(out, kernel);
+    }
 }
 
 static void explain_line(Document *document, const Trace *trace, const Line *line) {
     const Instruction *at = line->worst;
     Text title = {0};
-    add_place(&title, at, !at->line);
-    text_add(&title, " in ");
-    add_brief_name(&title, trace->kernels[at->kernel].name);
+    add_place_in_kernel(&title, trace, at);
     document_heading(document, "%s: %s, %" PRId64 " byte%s per lane", title.bytes, at->op,
                      at->width, plural(at->width));
     text_free(&title);

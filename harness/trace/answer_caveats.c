@@ -10,9 +10,7 @@ enum { LISTED = 10, LISTED_ON_PAGE = 500 };
 static void add_overrun(Document *document, const Trace *trace, const Instruction *at) {
     const SourceLine *source = trace_source(trace, at->file, at->line);
     Text title = {0};
-    add_place(&title, at, !at->line);
-    text_add(&title, " in ");
-    add_brief_name(&title, trace->kernels[at->kernel].name);
+    add_place_in_kernel(&title, trace, at);
     document_heading(document, "Out of bounds at %s", title.bytes);
     text_free(&title);
     if (source)
@@ -109,8 +107,10 @@ void add_caveats(Document *document, const Analysis *analysis) {
     }
     document_heading(document, "About this trace");
     if (any_line(&analysis->totals, is_shown_without_line))
-        document_line(document, "Some code has no line information, so it is named by function and "
-                                "offset. Compile it with -lineinfo to see its source lines.");
+        document_line(
+            document,
+            "Some code has no line information, so it is named by function and "
+            "offset. Compile it with -lineinfo, and without -G, to see its source lines.");
     for (size_t i = 0; i < trace->note_count; i++)
         document_line(document, "Note: %s.", trace->notes[i]);
     add_incomplete_kernels(document, trace, limit);

@@ -11,7 +11,7 @@ static void add_users(Document *document, const Trace *trace, const Region *regi
     Text text = {0};
     for (size_t i = 0; i < region->count; i++) {
         text_clear(&text);
-        add_place(&text, &trace->instructions[region->members[i]], true);
+        add_short_place(&text, trace, &trace->instructions[region->members[i]]);
         index_add(&places, text.bytes);
     }
     text_clear(&text);
@@ -32,13 +32,13 @@ static void add_suggestions(Document *document, const Region *region, const Cure
         const Suggestion *suggestion = &cure->suggestions[i];
         text_clear(&cell);
         flat_layout_add_name(&cell, &suggestion->layout, cure->element);
-        table_add(&table, "%s", cell.bytes);
+        table_add(&table, "%s%s", cell.bytes, suggestion->splits ? " *" : "");
         text_clear(&cell);
         flat_layout_add_expression(&cell, &suggestion->layout, cure->element);
         table_add(&table, "%s", cell.bytes);
         table_add_count(&table, suggestion->extra_bytes);
         table_add_count(&table, suggestion->wavefronts);
-        table_add_count(&table, region->ideal);
+        table_add_count(&table, suggestion->ideal);
     }
     text_free(&cell);
     table_add(&table, "as traced");
@@ -52,7 +52,10 @@ static void add_suggestions(Document *document, const Region *region, const Cure
                   cure->element, plural(cure->element));
     for (size_t i = 0; i < cure->count; i++) {
         const FlatLayout *layout = &cure->suggestions[i].layout;
-        if (layout->pad)
+        if (cure->suggestions[i].splits)
+            document_line(document, "* Only if the source reads and writes single elements, and "
+                                    "its wide accesses are the compiler's own.");
+        else if (layout->pad)
             document_line(document, "If its rows have %d elements, the padding is [...][%d + %d].",
                           layout->row / cure->element, layout->row / cure->element,
                           layout->pad / cure->element);

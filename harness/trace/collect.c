@@ -91,7 +91,10 @@ static size_t add_instruction(Collector *collector, const Location *at, bool rem
         return number;
     const ListedInstruction *listed = at->listed ? at->listed : &unlisted;
     const Operation operation = classify_opcode(listed->opcode.text);
-    const int64_t cost = operation.use == USE_MODELLED && !remote ? 0 : NOT_KNOWN;
+    const Rule rule = rule_for_arch((int)trace->kernels[at->kernel].arch);
+    const bool modelled = operation.use == USE_MODELLED && !remote &&
+                          rule_predicts(&rule, op_that_costs_like(operation.op.text));
+    const int64_t cost = modelled ? 0 : NOT_KNOWN;
     const bool has_line = listed->place.file && listed->place.line;
     const Instruction instruction = {
         .kernel = (int64_t)at->kernel,
@@ -103,7 +106,7 @@ static size_t add_instruction(Collector *collector, const Location *at, bool rem
         .file = has_line ? short_path(listed->place.file) : copy_string(""),
         .line = has_line ? listed->place.line : 0,
         .caller = caller_of(listed),
-        .requests = operation.use == USE_UNCOUNTED ? NOT_KNOWN : 0,
+        .requests = operation.use == USE_UNCOUNTED || remote ? NOT_KNOWN : 0,
         .wavefronts = cost,
         .ideal = cost,
         .data_dependent = listed->address_from_data};
@@ -136,9 +139,7 @@ static size_t add_site(Collector *collector, const ContextFiles *context, const 
         at.offset = (int64_t)(site->pc - function->pc);
         at.listed = listed_instruction(listed, at.offset);
     }
-    const bool remote = site->kind == SITE_COUNTED && at.listed &&
-                        classify_opcode(at.listed->opcode.text).use == USE_MODELLED;
-    const size_t number = add_instruction(collector, &at, remote);
+    const size_t number = add_instruction(collector, &at, false);
     add_site_counts(&collector->trace->instructions[number], site);
     return number;
 }
@@ -150,8 +151,11 @@ static void add_uncounted(Collector *collector, const ContextFiles *context, con
     for (size_t i = 0; listed && i < listed->count; i++) {
         at.listed = &listed->instructions[i];
         at.offset = at.listed->offset;
-        if (classify_opcode(at.listed->opcode.text).use == USE_UNCOUNTED)
-            add_instruction(collector, &at, false);
+        // In a cluster, any generic access may reach another block's memory.
+        const bool remote = context->kernels[function->kernel].clustered &&
+                            opcode_is_generic(at.listed->opcode.text);
+        if (remote || classify_opcode(at.listed->opcode.text).use == USE_UNCOUNTED)
+            add_instruction(collector, &at, remote);
     }
 }
 
@@ -162,12 +166,12 @@ static void add_sites(Collector *collector, const ContextFiles *context, const s
     for (size_t i = 0; i < counts->site_count; i++)
         if (counts->sites[i].written && counts->sites[i].kernel < context->kernel_count)
             owners[i] = add_site(collector, context, kernels, &counts->sites[i]) + 1;
+    Instruction *instructions = collector->trace->instructions;
     for (size_t i = 0; i < counts->sample_count; i++) {
         const SpoolSample *sample = &counts->samples[i];
         const int64_t requests = i < counts->request_count ? (int64_t)counts->requests[i] : 0;
         if (sample->written && sample->site < counts->site_count && owners[sample->site])
-            add_sample(&collector->trace->instructions[owners[sample->site] - 1], sample->offsets,
-                       max64(requests, 1));
+            add_spooled_sample(&instructions[owners[sample->site] - 1], sample, requests);
     }
     free(owners);
 }
@@ -218,7 +222,7 @@ static void disassemble_kernels(Collector *collector, const char *nvdisasm,
                 number_of(&disassembly->symbols, "%u", function->symbol_index);
         }
     disassemble(nvdisasm, collector->disassemblies, collector->cubins.count);
-    for (size_t i = 0; i < collector->cubins.count; i++)
+    for (size_t i = 0; collector->disassemblies && i < collector->cubins.count; i++)
         if (*collector->disassemblies[i].error.text)
             trace_note(collector->trace, "some instructions are unknown, because %s",
                        collector->disassemblies[i].error.text);

@@ -2,61 +2,43 @@
 
 #include "harness/base/memory.h"
 #include "harness/base/number.h"
-#include "harness/base/random.h"
-#include "harness/trace/opcodes.h"
+#include "harness/trace/workload.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { LINE_BYTES = BANKS * BANK_BYTES, LINE_BITS = 7, SHORTEST_ROW = 64, LONGEST_ROW = 16384 };
-// A layout is scored on all requests only if it holds its own on the first few. Some hundred
-// layouts are tried, and the budget of full scores keeps irregular accesses quick.
-enum { SCREENED = 48, FULL_BUDGET = 200000, STRIDES_TRIED = 3 };
+// Banks repeat after 2^BANK_ROW_BITS bytes.
+enum { BANK_ROW_BITS = 7, SHORTEST_ROW = 64, LONGEST_ROW = 16384, STRIDES_TRIED = 3 };
+// Some hundred layouts are tried. One is scored on all requests only if it holds its own on the
+// first few, and a budget of requests keeps irregular accesses quick.
+enum { SCREENED = 48, BUDGET = 100000 };
 
-typedef struct {
-    Request request; // offsets count from the start of the cure
-    Rule rule;
-    double weight;
-} Access;
-
-typedef struct {
-    Access *accesses; // shuffled
-    size_t count;
-    int granule;   // bytes that must stay together
-    int64_t bytes; // of the region
-    int64_t budget;
-} Workload;
-
-// Conflicts are weighted by how often each request was made.
 typedef struct {
     FlatLayout layout;
     double screened, conflicts;
 } Score;
 
-static double conflicts_of(const Access *access, const FlatLayout *layout) {
-    Request placed = access->request;
-    for (int lane = 0; lane < LANES; lane++)
-        if (placed.offsets[lane] != INACTIVE)
-            placed.offsets[lane] = flat_layout_offset(layout, placed.offsets[lane]);
-    return access->weight * predict_cost(&access->rule, &placed).conflicts;
-}
+typedef struct {
+    const Workload *workload;
+    Score best;
+    int64_t spent;
+} Contest;
 
 // Layouts are offered simplest first, so only strictly fewer conflicts displace one.
-static void offer(Workload *workload, const FlatLayout *layout, Score *best) {
+static void offer(Contest *contest, const FlatLayout *layout) {
+    const Workload *workload = contest->workload;
+    // Once the budget is spent, a layout must look clearly better.
+    const double bar = contest->best.screened * (contest->spent < BUDGET ? 1 : 0.5);
     Score score = {.layout = *layout};
-    for (size_t i = 0; i < workload->count && score.conflicts < best->conflicts; i++) {
-        score.conflicts += conflicts_of(&workload->accesses[i], layout);
-        if (i >= SCREENED) {
-            workload->budget--;
-            continue;
-        }
-        score.screened = score.conflicts;
-        // Once the budget is spent, only a layout that looks clearly better gets a full score.
-        if (score.screened > best->screened * (workload->budget > 0 ? 1 : 0.5))
+    for (size_t i = 0; i < workload->count; i++) {
+        score.conflicts += weighted_conflicts(workload, &workload->accesses[i], layout);
+        score.screened = i < SCREENED ? score.conflicts : score.screened;
+        contest->spent += i >= SCREENED;
+        if (score.conflicts >= contest->best.conflicts || score.screened > bar ||
+            (i == SCREENED && contest->spent > BUDGET && score.screened == bar))
             return;
     }
-    if (score.conflicts < best->conflicts)
-        *best = score;
+    contest->best = score;
 }
 
 // The commonest distances between neighbouring lanes of requests that conflict: likely row lengths.
@@ -64,7 +46,8 @@ static size_t find_strides(const Workload *workload, int *strides) {
     double *weights = allocate(LONGEST_ROW + 1, sizeof *weights);
     for (size_t i = 0; i < workload->count; i++) {
         const int32_t *offsets = workload->accesses[i].request.offsets;
-        const double conflicts = conflicts_of(&workload->accesses[i], &(FlatLayout){0});
+        const double conflicts =
+            weighted_conflicts(workload, &workload->accesses[i], &(FlatLayout){0});
         for (int lane = 1; lane < LANES; lane++) {
             const int stride = abs(offsets[lane] - offsets[lane - 1]);
             if (offsets[lane] != INACTIVE && offsets[lane - 1] != INACTIVE &&
@@ -86,145 +69,115 @@ static size_t find_strides(const Workload *workload, int *strides) {
     return count;
 }
 
-static int64_t extra_bytes(const Workload *workload, const FlatLayout *layout) {
-    if (layout->pad)
-        return (workload->bytes + layout->row - 1) / layout->row * layout->pad;
-    // A swizzle moves bytes within aligned blocks, so the last block must be whole.
-    int64_t block = 1;
-    for (int i = 0; i < layout->term_count; i++)
-        block = max64(block, 1 << (layout->terms[i].base + layout->terms[i].bits));
-    return round_up(workload->bytes, block) - workload->bytes;
-}
-
-static Score best_padding(Workload *workload, Score best) {
+static Score best_padding(const Workload *workload, const Score *plain) {
+    Contest contest = {.workload = workload, .best = *plain};
     int rows[STRIDES_TRIED + 16];
     size_t count = find_strides(workload, rows);
     for (int row = LONGEST_ROW; row >= SHORTEST_ROW; row /= 2)
         rows[count++] = row;
-    workload->budget = FULL_BUDGET;
-    for (int pad = workload->granule; pad < LINE_BYTES; pad += workload->granule)
+    for (int pad = workload->granule; pad < 1 << BANK_ROW_BITS; pad += workload->granule)
         for (size_t i = 0; i < count; i++) {
             const FlatLayout layout = {.row = rows[i], .pad = pad};
             if (rows[i] < workload->bytes && 2 * pad <= rows[i] &&
-                workload->bytes + extra_bytes(workload, &layout) <= MAX_SHARED_BYTES)
-                offer(workload, &layout, &best);
+                workload->bytes + flat_layout_extra_bytes(&layout, workload->bytes) <=
+                    MAX_SHARED_BYTES)
+                offer(&contest, &layout);
         }
-    return best;
+    return contest.best;
 }
 
 // Tries every further term. Each takes bits from above those it changes, so any sum is one-to-one.
 // In CuTe's swizzles, the bits that are taken and those that change do not overlap.
-static void extend_swizzle(Workload *workload, FlatLayout layout, bool overlapping, Score *best) {
+static void extend_swizzle(Contest *contest, FlatLayout layout, bool overlapping) {
     const int term = layout.term_count++;
-    const int lowest = __builtin_ctz((unsigned)workload->granule);
-    for (int bits = 1; lowest + bits <= LINE_BITS; bits++)
-        for (int base = lowest; base + bits <= LINE_BITS; base++)
-            for (int shift = 1; 1 << (base + shift + bits - 1) < workload->bytes; shift++) {
+    const int lowest = __builtin_ctz((unsigned)contest->workload->granule);
+    for (int bits = 1; lowest + bits <= BANK_ROW_BITS; bits++)
+        for (int base = lowest; base + bits <= BANK_ROW_BITS; base++)
+            for (int shift = 1; 1 << (base + shift + bits - 1) < contest->workload->bytes;
+                 shift++) {
                 layout.terms[term].bits = bits;
                 layout.terms[term].base = base;
                 layout.terms[term].shift = shift;
-                // Bits below a line's only choose a bank; moving those about parts no lanes.
-                if (base + shift + bits > LINE_BITS && overlapping == (shift < bits))
-                    offer(workload, &layout, best);
+                // Bits that only choose a bank cannot part the lanes in one.
+                if (base + shift + bits > BANK_ROW_BITS && overlapping == (shift < bits))
+                    offer(contest, &layout);
             }
 }
 
-static Score best_swizzle(Workload *workload, Score best) {
-    workload->budget = FULL_BUDGET;
-    for (int terms = 0; terms < MAX_SWIZZLE_TERMS && best.layout.term_count == terms; terms++) {
-        Score longer = best;
-        extend_swizzle(workload, best.layout, false, &longer);
-        extend_swizzle(workload, best.layout, true, &longer);
+static Score best_swizzle(const Workload *workload, const Score *plain) {
+    Contest contest = {.workload = workload, .best = *plain};
+    for (int terms = 0; terms < MAX_SWIZZLE_TERMS; terms++) {
+        const Score shorter = contest.best;
+        extend_swizzle(&contest, shorter.layout, false);
+        extend_swizzle(&contest, shorter.layout, true);
         // A longer expression has to earn its place.
-        if (longer.conflicts <= 0.9 * best.conflicts)
-            best = longer;
+        if (contest.best.conflicts >= 0.9 * shorter.conflicts)
+            return shorter;
     }
-    return best;
+    return contest.best;
 }
 
-// Returns the waste that its samples do not show, such as that of a copy's global addresses.
-static double add_accesses(Workload *workload, const Trace *trace, const Instruction *instruction,
-                           int64_t start) {
-    const double scale =
-        (double)instruction->requests / (double)max64(sampled_requests(instruction), 1);
-    double shown = 0;
-    for (size_t i = 0; i < instruction->sample_count; i++) {
-        const Sample *sample = &instruction->samples[i];
-        Access access = {.request = request_of(instruction, sample),
-                         .rule = rule_of(trace, instruction),
-                         .weight = scale * (double)sample->requests};
-        bool inside = true;
-        for (int lane = 0; lane < LANES; lane++)
-            if (sample->offsets[lane] != INACTIVE) {
-                access.request.offsets[lane] -= (int32_t)start;
-                inside &= sample->offsets[lane] >= start;
-            }
-        if (inside) {
-            shown += conflicts_of(&access, &(FlatLayout){0});
-            APPEND(workload->accesses, workload->count, access);
-        }
-    }
-    const bool explained = shown > 0 && !op_copies(op_that_costs_like(instruction->op));
-    return explained ? 0 : fmax((double)waste_of(instruction) - shown, 0);
+// Gives the best padding and the best swizzle, the better first, and returns the plain score.
+static Score find_best(const Workload *workload, Score *found) {
+    Contest contest = {.workload = workload, .best = {.screened = INFINITY, .conflicts = INFINITY}};
+    offer(&contest, &(FlatLayout){0});
+    const Score padded = best_padding(workload, &contest.best);
+    const Score swizzled = best_swizzle(workload, &contest.best);
+    found[0] = swizzled.conflicts < padded.conflicts ? swizzled : padded;
+    found[1] = swizzled.conflicts < padded.conflicts ? padded : swizzled;
+    return contest.best;
 }
 
-static void shuffle(Workload *workload) {
-    Random random = {1};
-    for (size_t left = workload->count; left > 1; left--) {
-        Access *other = &workload->accesses[random_below(&random, (uint32_t)left)];
-        const Access last = workload->accesses[left - 1];
-        workload->accesses[left - 1] = *other;
-        *other = last;
-    }
+static Suggestion suggest(const Workload *workload, const Score *score, double scale,
+                          int64_t ideal) {
+    return (Suggestion){
+        .layout = score->layout,
+        .wavefronts =
+            ideal + llround(fmin(workload->unsampled_waste + scale * score->conflicts, 1e18)),
+        .ideal = ideal,
+        .extra_bytes = flat_layout_extra_bytes(&score->layout, workload->bytes)};
 }
 
-static Cure describe(const Trace *trace, const Region *region, Workload *workload) {
-    Cure cure = {.element = 16};
-    int64_t waste_from_data = 0;
-    workload->granule = BANK_BYTES;
-    for (size_t i = 0; i < region->count; i++) {
-        const Instruction *at = &trace->instructions[region->members[i]];
-        const int width = is_power_of_two(at->width) ? (int)at->width : 16;
-        workload->granule = (int)max64(workload->granule, width);
-        // The matrix operations move rows of 16-bit elements.
-        cure.element =
-            (int)min64(cure.element, op_matrices(op_that_costs_like(at->op)) ? 2 : width);
-        cure.sampled |= is_modelled(at) && sampled_requests(at) != at->requests;
-        waste_from_data += at->data_dependent ? waste_of(at) : 0;
+// Neighbouring scalars that the compiler joined would be parted again under another layout.
+static void try_splitting(Cure *cure, const Trace *trace, const Region *region,
+                          const Workload *whole) {
+    const int64_t to_beat = cure->count ? cure->suggestions[0].wavefronts : region->wavefronts;
+    if (cure->sampled || cure->data_dependent || to_beat == region->ideal)
+        return;
+    Workload split = make_workload(trace, region, true);
+    Score found[2];
+    if (split.granule < whole->granule && find_best(&split, found).conflicts > found->conflicts) {
+        Suggestion suggestion = suggest(&split, found, 1, llround(fmin(split.ideal, 1e18)));
+        suggestion.splits = true;
+        if ((double)suggestion.wavefronts < 0.95 * (double)to_beat)
+            cure->suggestions[cure->count++] = suggestion;
     }
-    cure.data_dependent = 2 * waste_from_data > region->wavefronts - region->ideal;
-    cure.start = region->low / workload->granule * workload->granule;
-    workload->bytes = min64(region->high - cure.start, MAX_SHARED_BYTES);
-    return cure;
+    free(split.accesses);
 }
 
 Cure search_cure(const Trace *trace, const Region *region) {
-    Workload workload = {.budget = FULL_BUDGET};
-    Cure cure = describe(trace, region, &workload);
-    double unshown = 0;
-    for (size_t i = 0; i < region->count; i++)
-        if (is_modelled(&trace->instructions[region->members[i]]))
-            unshown += add_accesses(&workload, trace, &trace->instructions[region->members[i]],
-                                    cure.start);
-    shuffle(&workload);
-    Score plain = {.screened = INFINITY, .conflicts = INFINITY};
-    offer(&workload, &(FlatLayout){0}, &plain);
-    const Score found[] = {best_padding(&workload, plain), best_swizzle(&workload, plain)};
-    // A small gain on one input's data may be chance.
-    const double worth_it = plain.conflicts * (cure.data_dependent ? 0.5 : 0.9);
-    const size_t better = found[1].conflicts < found[0].conflicts;
-    for (size_t i = 0; i < COUNT_OF(found); i++) {
-        const Score *score = &found[i ^ better];
-        if (score->conflicts > worth_it || score->conflicts >= plain.conflicts)
-            continue;
-        // Samples may show more or less waste than all requests had.
-        const double waste = fmax((double)(region->wavefronts - region->ideal) - unshown, 0);
-        cure.suggestions[cure.count++] =
-            (Suggestion){.layout = score->layout,
-                         .wavefronts = region->ideal + llround(unshown + waste * score->conflicts /
-                                                                             plain.conflicts),
-                         .extra_bytes = extra_bytes(&workload, &score->layout)};
+    const int64_t waste = region->wavefronts - region->ideal;
+    Workload workload = make_workload(trace, region, false);
+    Cure cure = {.start = workload.start, .element = workload.element};
+    int64_t waste_from_data = 0;
+    for (size_t i = 0; i < region->count; i++) {
+        const Instruction *at = &trace->instructions[region->members[i]];
+        cure.sampled |= is_modelled(at) && sampled_requests(at) != at->requests;
+        waste_from_data += at->data_dependent ? waste_of(at) : 0;
     }
+    cure.data_dependent = waste_from_data > waste / 2;
+    Score found[2];
+    const double before = find_best(&workload, found).conflicts;
+    // A small gain on one input's data may be chance, and a distant second is no real choice.
+    const double least_gain =
+        fmax(before * (cure.data_dependent ? 0.5 : 0.1), 0.7 * (before - found->conflicts));
+    for (size_t i = 0; i < COUNT_OF(found) && before > 0; i++)
+        if (before - found[i].conflicts >= least_gain)
+            // Samples may show more or less waste than all the requests had.
+            cure.suggestions[cure.count++] =
+                suggest(&workload, &found[i], ((double)waste - workload.unsampled_waste) / before,
+                        region->ideal);
+    try_splitting(&cure, trace, region, &workload);
     free(workload.accesses);
     return cure;
 }

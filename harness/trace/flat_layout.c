@@ -1,4 +1,6 @@
-#include "harness/trace/cure.h"
+#include "harness/trace/flat_layout.h"
+
+#include "harness/base/number.h"
 
 int32_t flat_layout_offset(const FlatLayout *layout, int32_t offset) {
     int32_t placed = layout->pad ? offset + offset / layout->row * layout->pad : offset;
@@ -6,6 +8,16 @@ int32_t flat_layout_offset(const FlatLayout *layout, int32_t offset) {
         placed ^= offset >> layout->terms[i].shift & ((1 << layout->terms[i].bits) - 1)
                                                          << layout->terms[i].base;
     return placed;
+}
+
+int64_t flat_layout_extra_bytes(const FlatLayout *layout, int64_t bytes) {
+    if (layout->pad)
+        return round_up(bytes, layout->row) / layout->row * layout->pad;
+    // A swizzle moves bytes within aligned blocks, so the last block must be whole.
+    int64_t block = 1;
+    for (int i = 0; i < layout->term_count; i++)
+        block = max64(block, 1 << (layout->terms[i].base + layout->terms[i].bits));
+    return round_up(bytes, block) - bytes;
 }
 
 void flat_layout_add_name(Text *out, const FlatLayout *layout, int element) {

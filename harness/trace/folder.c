@@ -13,8 +13,8 @@
 #include <string.h>
 
 enum { TRACE_FORMAT = 1 };
-// Weeks of tracing, and small enough that no sum of a file's rows overflows.
-#define MAX_COUNT INT64_C(4000000000000)
+// Hours of tracing, and small enough that no sum of a file's rows overflows.
+#define MAX_COUNT INT64_C(3000000000000)
 
 const char *const trace_file_names[] = {
     [FILE_ABOUT] = "about.csv",
@@ -31,7 +31,7 @@ typedef struct {
 // A row of samples.csv, which `explain --batch` also reads.
 typedef struct {
     int64_t instruction, requests, width;
-    char *op, *offsets;
+    char *op, *offsets, *sources;
 } SampleRow;
 
 static const Field fact_fields[] = {TEXT_FIELD(Fact, key), TEXT_FIELD(Fact, value), {0}};
@@ -76,6 +76,7 @@ static const Field sample_fields[] = {
     TEXT_FIELD(SampleRow, op),
     NUMBER_FIELD(SampleRow, width, 1, 16),
     TEXT_FIELD(SampleRow, offsets),
+    TEXT_FIELD(SampleRow, sources),
     {0},
 };
 
@@ -113,27 +114,36 @@ static void write_instructions(Table *table, const Trace *trace) {
     }
 }
 
-static void write_samples(Table *table, const Trace *trace) {
+static void write_lanes(Text *text, const Request *request, const int32_t *values) {
+    for (int lane = 0; lane < LANES; lane++)
+        if (request->offsets[lane] == INACTIVE)
+            text_add_item(text, " ", "-");
+        else
+            text_add(text, "%s%d", lane ? " " : "", values[lane]);
+}
+
+static void write_sample(Table *table, const Trace *trace, size_t number, const Sample *sample) {
+    const Request request = request_of(&trace->instructions[number], sample);
     Text offsets = {0};
-    for (size_t i = 0; i < trace->instruction_count; i++) {
-        const Instruction *instruction = &trace->instructions[i];
-        for (size_t s = 0; s < instruction->sample_count; s++) {
-            const Request request = request_of(instruction, &instruction->samples[s]);
-            text_clear(&offsets);
-            for (int lane = 0; lane < LANES; lane++)
-                if (request.offsets[lane] == INACTIVE)
-                    text_add_item(&offsets, " ", "-");
-                else
-                    text_add(&offsets, "%s%d", lane ? " " : "", request.offsets[lane]);
-            const SampleRow row = {.instruction = (int64_t)i,
-                                   .requests = instruction->samples[s].requests,
-                                   .op = (char *)op_names[request.op],
-                                   .width = request.width,
-                                   .offsets = offsets.bytes};
-            fields_add_cells(table, sample_fields, &row);
-        }
-    }
+    Text sources = {0};
+    write_lanes(&offsets, &request, sample->offsets);
+    if (op_copies(request.op))
+        write_lanes(&sources, &request, sample->sources);
+    const SampleRow row = {.instruction = (int64_t)number,
+                           .requests = sample->requests,
+                           .op = (char *)op_names[request.op],
+                           .width = request.width,
+                           .offsets = offsets.bytes,
+                           .sources = (char *)text_string(&sources)};
+    fields_add_cells(table, sample_fields, &row);
     text_free(&offsets);
+    text_free(&sources);
+}
+
+static void write_samples(Table *table, const Trace *trace) {
+    for (size_t i = 0; i < trace->instruction_count; i++)
+        for (size_t s = 0; s < trace->instructions[i].sample_count; s++)
+            write_sample(table, trace, i, &trace->instructions[i].samples[s]);
 }
 
 static void write_sources(Table *table, const Trace *trace) {
@@ -195,6 +205,10 @@ static bool take_sample(Trace *trace, const SampleRow *row, Error *error) {
         return false;
     Sample sample = {.requests = row->requests};
     memcpy(sample.offsets, request.offsets, sizeof sample.offsets);
+    if (op_copies(request.op) && !request_from_offsets(&request, row->sources, error))
+        return FAIL_IN(error, "sources");
+    for (int lane = 0; op_copies(request.op) && lane < LANES; lane++)
+        sample.sources[lane] = (int32_t)max64(request.offsets[lane], 0);
     APPEND(instruction->samples, instruction->sample_count, sample);
     return true;
 }
@@ -205,6 +219,7 @@ static bool read_sample(Trace *trace, const Table *table, size_t row, Error *err
                     take_sample(trace, &sample, error);
     free(sample.op);
     free(sample.offsets);
+    free(sample.sources);
     return ok;
 }
 

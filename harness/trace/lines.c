@@ -41,7 +41,7 @@ Totals total_lines(const Trace *trace) {
                  instruction->width, is_modelled(instruction));
         add_place(&key, instruction, false);
         const size_t number = index_add(&keys, key.bytes);
-        if (number == totals.count)
+        if (number >= totals.count)
             APPEND(totals.lines, totals.count, (Line){.worst = instruction});
         add_to_line(&totals.lines[number], instruction);
     }

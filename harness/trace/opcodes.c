@@ -20,7 +20,7 @@ static const struct {
     ROW("ST", NULL, "store", USE_MODELLED),
     ROW("LDSM", NULL, "ldmatrix", USE_COUNTED),
     ROW("STSM", NULL, "stmatrix", USE_COUNTED),
-    ROW("LDGSTS", ".BYPASS", "cp.async.cg", USE_COUNTED),
+    ROW("LDGSTS", ".BYPASS", "cp.async.cg", USE_MODELLED),
     ROW("LDGSTS", NULL, "cp.async.ca", USE_MODELLED),
     ROW("ATOMS", ".ARRIVE", "mbarrier", USE_COUNTED),
     ROW("ATOMS", ".128", "atomic", USE_COUNTED),

@@ -6,7 +6,7 @@
 
 typedef enum {
     USE_NONE,
-    USE_MODELLED,  // the recorder sees it, and the bank rule gives its cost
+    USE_MODELLED,  // the recorder sees it, and the bank rule may give its cost
     USE_COUNTED,   // the recorder sees it, but there is no rule
     USE_UNCOUNTED, // the recorder does not see it; it is known only from the code
 } SharedUse;

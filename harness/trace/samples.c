@@ -17,7 +17,7 @@ static int compare_samples(const void *first, const void *second) {
     for (int lane = 0; lane < LANES; lane++)
         if (a->offsets[lane] != b->offsets[lane])
             return (uint32_t)a->offsets[lane] < (uint32_t)b->offsets[lane] ? -1 : 1;
-    return 0;
+    return memcmp(a->sources, b->sources, sizeof a->sources);
 }
 
 // Sorts the samples and joins equal ones. Returns how many are left.
@@ -33,13 +33,13 @@ static size_t join_equal(Sample *samples, size_t count) {
     return kept;
 }
 
-void add_sample(Instruction *instruction, const int32_t offsets[LANES], int64_t requests) {
+void add_sample(Instruction *instruction, const Sample *sample) {
     const Op op = op_that_costs_like(instruction->op);
     if ((!is_modelled(instruction) && !op_copies(op)) || op_width_problem(op, instruction->width))
         return;
     int active = 0;
     for (int lane = 0; lane < LANES; lane++) {
-        const int32_t offset = offsets[lane];
+        const int32_t offset = sample->offsets[lane];
         if (offset != INACTIVE && (offset < 0 || offset % instruction->width ||
                                    offset > MAX_SHARED_BYTES - instruction->width))
             return;
@@ -52,9 +52,7 @@ void add_sample(Instruction *instruction, const int32_t offsets[LANES], int64_t 
         instruction->sample_count = join_equal(instruction->samples, instruction->sample_count);
     if (instruction->sample_count == 4 * SAMPLES_PER_SITE)
         return;
-    Sample sample = {.requests = requests};
-    memcpy(sample.offsets, offsets, sizeof sample.offsets);
-    APPEND(instruction->samples, instruction->sample_count, sample);
+    APPEND(instruction->samples, instruction->sample_count, *sample);
 }
 
 // How many different requests are left once each is moved, by subtraction or XOR, to start at 0.
@@ -77,7 +75,8 @@ static size_t count_shapes(const Instruction *instruction, bool by_xor) {
 // This finds what the code does not show: data that arrives as a function's argument, or a hash.
 static bool hardly_repeats(const Instruction *instruction) {
     const size_t most = instruction->sample_count / 4 * 3;
-    return instruction->sample_count >= SAMPLES_PER_SITE &&
+    return instruction->sample_count >= FEW_SAMPLES_PER_SITE &&
+           sampled_requests(instruction) < instruction->requests / 2 &&
            sampled_requests(instruction) < 2 * (int64_t)instruction->sample_count &&
            count_shapes(instruction, false) > most && count_shapes(instruction, true) > most;
 }

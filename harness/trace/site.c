@@ -1,12 +1,14 @@
 #include "harness/trace/site.h"
 
 #include "harness/trace/opcodes.h"
+#include "harness/trace/samples.h"
 
 static void add_cost(Instruction *instruction, const SpoolSite *site) {
     const Op op = op_that_costs_like(instruction->op);
     const bool wide_generic_load =
         op == OP_LOAD && site->width > BANK_BYTES && opcode_is_generic(instruction->opcode);
-    const Reading reading = op == OP_INC || wide_generic_load ? READING_OTHER : READING_USUAL;
+    const Reading reading =
+        op == OP_INC || op == OP_CP_ASYNC_CG || wide_generic_load ? READING_OTHER : READING_USUAL;
     // A retry loop's compare-and-swap serves one lane per bank and fails the rest, so it always
     // takes one turn. What is wasted is every pass but the last, which has no collision.
     const bool retries = opcode_retries(instruction->opcode);
@@ -33,4 +35,14 @@ void add_site_counts(Instruction *instruction, const SpoolSite *site) {
     }
     if (is_modelled(instruction))
         add_cost(instruction, site);
+}
+
+void add_spooled_sample(Instruction *instruction, const SpoolSample *spooled, int64_t requests) {
+    // A launch that did not finish has not published its samples' counts.
+    Sample sample = {.requests = max64(requests, 1)};
+    for (int lane = 0; lane < LANES; lane++) {
+        sample.offsets[lane] = spooled->offsets[lane];
+        sample.sources[lane] = spooled->sources[lane];
+    }
+    add_sample(instruction, &sample);
 }

@@ -5,3 +5,4 @@
 #include "harness/trace/trace.h"
 
 void add_site_counts(Instruction *instruction, const SpoolSite *site);
+void add_spooled_sample(Instruction *instruction, const SpoolSample *spooled, int64_t requests);

@@ -36,6 +36,9 @@ enum {
     SAMPLES_PER_SITE = 512
 };
 
+// Once a kernel has this many samples, its sites keep only a few, to leave some for later kernels.
+enum { SAMPLES_PER_KERNEL = 12288, FEW_SAMPLES_PER_SITE = 16 };
+
 // The type that CUDA's 64-bit atomics take.
 typedef unsigned long long Counter;
 
@@ -53,7 +56,8 @@ typedef struct {
     Counter traced;        // those that began under the recorder
     Counter finished;      // those whose last thread was seen to end
     Counter missed;        // those that were wanted when the module could not be patched
-    uint64_t unshared;     // 1 if its finished launches had no shared memory at all
+    uint32_t unshared;     // 1 if its finished launches had no shared memory at all
+    uint32_t clustered;    // 1 if it was launched in clusters of several blocks
 } SpoolKernel;
 
 // A kernel's own code, or that of a function which it calls.
@@ -64,26 +68,17 @@ typedef struct {
     uint64_t pc, size;
 } SpoolFunction;
 
-typedef enum {
-    SITE_LOAD,
-    SITE_STORE,
-    SITE_ATOMIC,
-    SITE_MATRIX,
-    SITE_COPY,
-    SITE_COUNTED, // an instruction of which only the requests are counted
-} SiteKind;
-
 // The device cannot see an instruction's opcode, so it adds up both costs that it may have.
 typedef enum {
-    READING_USUAL, // a load may merge, and an atomic takes a turn for each lane
-    READING_OTHER, // a load is generic and never merges, and an atomic is `inc`
+    READING_USUAL, // a load may merge, an atomic takes a turn for each lane, a copy is `.ca`
+    READING_OTHER, // a load is generic and never merges, an atomic is `inc`, a copy is `.cg`
     READINGS,
 } Reading;
 
 // One instruction, as run by one kernel.
 typedef struct {
     uint64_t pc;
-    uint32_t kernel, kind, width;
+    uint32_t kernel, width;
     uint32_t low_inverted, high; // it touched the bytes from ~low_inverted up to `high`
     uint32_t overrun_offset, overrun_limit, overrun_dynamic; // of one request past the end
     Counter overruns;
@@ -95,7 +90,8 @@ typedef struct {
 
 // A distinct request of one site. Offsets count from the start of the block's own memory.
 typedef struct {
-    int32_t offsets[32]; // -1 for an inactive lane
+    int32_t offsets[32];  // -1 for an inactive lane
+    uint16_t sources[32]; // of a copy, as in Sample
     uint32_t site;
     uint32_t written;
 } SpoolSample;

@@ -95,13 +95,18 @@ Request request_of(const Instruction *instruction, const Sample *sample) {
     return request;
 }
 
+Cost cost_of(const Rule *rule, const Request *request, const Sample *sample) {
+    return op_copies(request->op) ? predict_copy_cost(rule, request, sample->sources)
+                                  : predict_cost(rule, request);
+}
+
 const Sample *worst_sample(const Trace *trace, const Instruction *instruction) {
     const Rule rule = rule_of(trace, instruction);
     const Sample *worst = NULL;
     int most = -1;
     for (size_t i = 0; i < instruction->sample_count; i++) {
         const Request request = request_of(instruction, &instruction->samples[i]);
-        const int conflicts = predict_cost(&rule, &request).conflicts;
+        const int conflicts = cost_of(&rule, &request, &instruction->samples[i]).conflicts;
         if (conflicts > most) {
             most = conflicts;
             worst = &instruction->samples[i];

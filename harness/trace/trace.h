@@ -19,6 +19,8 @@ typedef struct {
 // A distinct request of one instruction, and how often it was made.
 typedef struct {
     int32_t offsets[LANES];
+    int32_t
+        sources[LANES]; // of a copy: its global offsets, with their lines of 128 bytes renumbered
     int64_t requests;
 } Sample;
 
@@ -74,5 +76,7 @@ int64_t waste_of(const Instruction *instruction);
 int64_t sampled_requests(const Instruction *instruction);
 Rule rule_of(const Trace *trace, const Instruction *instruction);
 Request request_of(const Instruction *instruction, const Sample *sample);
+// The cost of a sample's request, which may have been moved to other offsets.
+Cost cost_of(const Rule *rule, const Request *request, const Sample *sample);
 // The sample with the most conflicts, or NULL if there is none.
 const Sample *worst_sample(const Trace *trace, const Instruction *instruction);

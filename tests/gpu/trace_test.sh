@@ -80,6 +80,17 @@ test_kernels_that_must_overlap() {
     equal "$(stores)" 'handshake<0> 3 3 6;handshake<1> 3 3 6'
 }
 
+test_another_blocks_memory_is_not_modelled() {
+    if ! "$built/behaviours" cluster 2>/dev/null; then
+        echo "skipped: no clusters"
+        return
+    fi
+    behaves 0 cluster
+    equal "$(stores)" 'exchange 1 100 200'
+    contains t/trace.csv ',remote.load,,1,,,,0,'
+    lacks t/trace.csv ,load,
+}
+
 test_a_crash_leaves_what_was_traced() {
     local ending
     for ending in 137:crash 9:fault 0:unsynchronised; do

@@ -26,7 +26,7 @@ TEST(opcodes_have_their_names) {
         CASE("ATOMS.INC", "inc.wrap", USE_MODELLED),
         CASE("ATOM.E.ADD.STRONG.GPU", "add", USE_MODELLED),
         CASE("LDGSTS.E.LTC128B.128", "cp.async.ca", USE_MODELLED),
-        CASE("LDGSTS.E.BYPASS.128", "cp.async.cg", USE_COUNTED),
+        CASE("LDGSTS.E.BYPASS.128", "cp.async.cg", USE_MODELLED),
         CASE("HGMMA.64x64x16.F32", "wgmma", USE_COUNTED),
         CASE("UTMALDG.3D", "cp.async.bulk.tensor", USE_UNCOUNTED),
         CASE("LDG.E", "", USE_NONE),
@@ -147,16 +147,16 @@ static void make_instruction(const Trace *trace, Instruction *made, const Stride
         .opcode = "", .op = access->op, .file = "", .caller = "", .width = access->width};
     const Rule rule = rule_of(trace, made);
     for (int step = 0; step < access->steps; step++) {
-        int32_t offsets[LANES];
+        Sample sample = {.requests = 5};
         for (int lane = 0; lane < LANES; lane++)
-            offsets[lane] = lane * access->lane_bytes + step * access->step_bytes;
-        add_sample(made, offsets, 5);
+            sample.offsets[lane] = lane * access->lane_bytes + step * access->step_bytes;
+        add_sample(made, &sample);
         const Request request = request_of(made, &made->samples[step]);
         const Cost cost = predict_cost(&rule, &request);
         made->requests += 5;
         made->wavefronts += 5 * cost.wavefronts;
         made->ideal += 5 * (cost.wavefronts - cost.conflicts);
-        made->high = offsets[LANES - 1] + access->width;
+        made->high = sample.offsets[LANES - 1] + access->width;
     }
 }
 
@@ -198,9 +198,11 @@ static void assert_suggests(const Strided *store, const Strided *load, const cha
     Text names = {0};
     for (size_t i = 0; i < analysis.cures->count; i++) {
         const Suggestion *suggestion = &analysis.cures->suggestions[i];
-        assert_int_equal(wavefronts_under(&trace, &suggestion->layout), suggestion->wavefronts);
+        if (!suggestion->splits)
+            assert_int_equal(wavefronts_under(&trace, &suggestion->layout), suggestion->wavefronts);
         flat_layout_add_name(&names, &suggestion->layout, analysis.cures->element);
-        text_add(&names, " %+d; ", (int)(suggestion->wavefronts - analysis.regions->ideal));
+        text_add(&names, " %+d%s; ", (int)(suggestion->wavefronts - suggestion->ideal),
+                 suggestion->splits ? " split" : "");
     }
     assert_string_equal(text_string(&names), expected);
     text_free(&names);
@@ -218,7 +220,8 @@ TEST(a_layout_suits_the_store_as_well_as_the_load) {
     // Padding by one float would misalign these, so four lanes must go on sharing a bank.
     const Strided vectors = {
         .op = "store", .width = 16, .lane_bytes = 16, .step_bytes = 512, .steps = 8};
-    assert_suggests(&vectors, &columns, "pad 4 per 32 +480; Swizzle<3,2,3> +480; ");
+    assert_suggests(&vectors, &columns,
+                    "pad 4 per 32 +480; Swizzle<3,2,3> +480; pad 1 per 32 +0 split; ");
 }
 
 TEST(rows_need_not_be_a_power_of_two) {

@@ -86,6 +86,8 @@ static Kernel *count_launch(Context *context, const Sanitizer_LaunchData *launch
     if (handle)
         launchable_add(launchable_of(context, handle), (uint32_t)(kernel - context->kernels));
     kernel->record.launches++;
+    kernel->record.clustered |=
+        launch->clusterDim_x > 1 || launch->clusterDim_y > 1 || launch->clusterDim_z > 1;
     return kernel;
 }
 

@@ -54,17 +54,38 @@ DEVICE void count_request(Tables *tables, SiteSlot *site) {
     }
 }
 
-DEVICE void add_cost(SiteSlot *site, Reading reading, WarpCost cost) {
-    atomicAdd(&site->totals.wavefronts[reading], cost.wavefronts);
-    atomicAdd(&site->totals.ideal[reading], cost.ideal);
+DEVICE void add_cost(Warp warp, SiteSlot *site, Reading reading, WarpCost cost) {
+    if (leads(warp)) {
+        atomicAdd(&site->totals.wavefronts[reading], cost.wavefronts);
+        atomicAdd(&site->totals.ideal[reading], cost.ideal);
+    }
+}
+
+// Adds the cost under each reading that the opcode may call for, and returns their wavefronts.
+DEVICE uint32_t add_costs(Warp warp, const Rule *rule, SiteSlot *site, Op op, uint32_t width,
+                          uint32_t offset, uint32_t source) {
+    const WarpCost usual = warp_cost(warp, rule, op, width, offset, true, source);
+    add_cost(warp, site, READING_USUAL, usual);
+    if (leads(warp) && op == OP_ADD && usual.wavefronts == usual.ideal)
+        atomicAdd(&site->totals.unhindered, usual.ideal);
+    WarpCost other = {};
+    if (op == OP_ADD || (op == OP_LOAD && width > BANK_BYTES))
+        other = warp_cost(warp, rule, op == OP_ADD ? OP_INC : op, width, offset, false, 0);
+    else if (op_copies(op) && width == CHUNK_BYTES)
+        other = bypass_cost(warp, source, offset);
+    if (other.wavefronts)
+        add_cost(warp, site, READING_OTHER, other);
+    return usual.wavefronts + other.wavefronts;
 }
 
 DEVICE void keep_sample(Warp warp, Mirror *mirror, uint32_t index, const SiteSlot *site,
-                        bool served, uint32_t offset) {
+                        bool served, uint32_t offset, uint32_t source) {
     SpoolSample *sample = &mirror->samples[index];
     const uint32_t lanes = __ballot_sync(warp.mask, served);
     if (served)
         sample->offsets[warp.lane] = offset;
+    if (source)
+        sample->sources[warp.lane] = source;
     if (leads(warp)) {
         for (uint32_t rest = ~lanes; rest; rest &= rest - 1)
             sample->offsets[__ffs(rest) - 1] = -1;
@@ -83,14 +104,14 @@ DEVICE void widen_range(SiteSlot *site, uint32_t offset, uint32_t width) {
         atomicMax(&site->totals.high, offset + width);
 }
 
-DEVICE void record(void *data, uint64_t pc, SiteKind kind, Op op, uint32_t width, uint32_t address,
-                   uint64_t source) {
+DEVICE void record(void *data, uint64_t pc, Op op, uint32_t width, uint32_t address,
+                   uint64_t global) {
     const Warp warp = this_warp();
     KernelSlot *kernel = find_kernel(warp, data, pc);
     if (!kernel)
         return;
     Tables *tables = kernel->tables;
-    SiteSlot *site = leads(warp) ? find_site(kernel, pc, kind, width) : NULL;
+    SiteSlot *site = leads(warp) ? find_site(kernel, pc, width) : NULL;
     site = (SiteSlot *)__shfl_sync(warp.mask, (uintptr_t)site, warp.leader);
     if (!site)
         return;
@@ -99,27 +120,16 @@ DEVICE void record(void *data, uint64_t pc, SiteKind kind, Op op, uint32_t width
     const bool own = served && !is_reserved(address);
     const uint32_t offset = own ? address - FIRST_ADDRESS : address;
 
-    const WarpCost cost = warp_cost(warp, &tables->rule, op, width, offset, true, source);
-    const bool ambiguous = op == OP_ADD || (op == OP_LOAD && width > BANK_BYTES);
-    if (ambiguous) {
-        const WarpCost other =
-            warp_cost(warp, &tables->rule, op == OP_ADD ? OP_INC : op, width, offset, false, 0);
-        if (leads(warp))
-            add_cost(site, READING_OTHER, other);
-    }
-    const uint64_t hash = warp_hash(warp, served ? offset : 0);
-    uint32_t sample = 0;
-    if (leads(warp)) {
-        add_cost(site, READING_USUAL, cost);
-        if (op == OP_ADD && cost.wavefronts == cost.ideal)
-            atomicAdd(&site->totals.unhindered, cost.ideal);
-        sample = count_pattern(tables, site, hash, cost.wavefronts);
-    }
+    // A copy that only fills with zeros has no global address, and costs what its shared one does.
+    const uint32_t source = op_copies(op) ? number_source(warp, global ? global : offset) : 0;
+    const uint32_t wavefronts = add_costs(warp, &tables->rule, site, op, width, offset, source);
+    const uint64_t hash = warp_hash(warp, served ? (uint64_t)source << 24 | offset : 0);
+    uint32_t sample = leads(warp) ? count_pattern(kernel, site, hash, wavefronts) : 0;
     sample = from_leader(warp, sample);
     if (sample != PATTERN_KNOWN && own)
         widen_range(site, offset, width);
     if (sample < MAX_CONTEXT_SAMPLES)
-        keep_sample(warp, tables->mirror, sample, site, served, offset);
+        keep_sample(warp, tables->mirror, sample, site, served, offset, source);
     __syncwarp(warp.mask);
     if (leads(warp))
         count_request(tables, site);
@@ -135,9 +145,8 @@ PATCH on_shared(void *data, uint64_t pc, void *address, uint32_t width, uint32_t
                 const void *) {
     const bool reads = flags & SANITIZER_MEMORY_DEVICE_FLAG_READ;
     const bool writes = flags & SANITIZER_MEMORY_DEVICE_FLAG_WRITE;
-    const SiteKind kind = !writes ? SITE_LOAD : reads ? SITE_ATOMIC : SITE_STORE;
     const Op op = !writes ? OP_LOAD : reads ? OP_ADD : OP_STORE;
-    record(data, pc, kind, op, width, (uintptr_t)address, 0);
+    record(data, pc, op, width, (uintptr_t)address, 0);
     return SANITIZER_PATCH_SUCCESS;
 }
 
@@ -145,20 +154,20 @@ PATCH on_shared(void *data, uint64_t pc, void *address, uint32_t width, uint32_t
 PATCH on_matrix(void *data, uint64_t pc, uint32_t address, uint32_t width, uint32_t,
                 uint32_t matrices, const void *) {
     const Op op = matrices == 1 ? OP_LDMATRIX_X1 : matrices == 2 ? OP_LDMATRIX_X2 : OP_LDMATRIX_X4;
-    record(data, pc, SITE_MATRIX, op, width, address, 0);
+    record(data, pc, op, width, address, 0);
     return SANITIZER_PATCH_SUCCESS;
 }
 
 PATCH on_copy(void *data, uint64_t pc, void *source, uint32_t address, uint32_t width) {
-    record(data, pc, SITE_COPY, OP_CP_ASYNC_CA, width, address, (uintptr_t)source);
+    record(data, pc, OP_CP_ASYNC_CA, width, address, (uintptr_t)source);
     return SANITIZER_PATCH_SUCCESS;
 }
 
-// For what has no rule. It ignores the further arguments, which differ by instruction.
-PATCH on_other(void *data, uint64_t pc) {
+// It has no rule, so it is only counted.
+PATCH on_wgmma(void *data, uint64_t pc) {
     const Warp warp = this_warp();
     KernelSlot *kernel = find_kernel(warp, data, pc);
-    SiteSlot *site = kernel && leads(warp) ? find_site(kernel, pc, SITE_COUNTED, 0) : NULL;
+    SiteSlot *site = kernel && leads(warp) ? find_site(kernel, pc, 0) : NULL;
     if (site)
         count_request(kernel->tables, site);
     __syncwarp(warp.mask);

@@ -13,6 +13,8 @@ __asm__(".pushsection .rodata\n"
         "patch_fatbin: .incbin \"" PATCH_FATBIN "\"\n"
         ".popsection");
 
+// Accesses to another block's memory have a patch point too. But they are generic instructions, and
+// a generic load that is patched for both kinds of shared memory faults (Sanitizer API 13.0).
 static const struct {
     Sanitizer_InstructionId instruction;
     const char *callback; // in patch.cu
@@ -20,8 +22,7 @@ static const struct {
     {.instruction = SANITIZER_INSTRUCTION_SHARED_MEMORY_ACCESS, .callback = "on_shared"},
     {.instruction = SANITIZER_INSTRUCTION_MATRIX_MEMORY_ACCESS, .callback = "on_matrix"},
     {.instruction = SANITIZER_INSTRUCTION_MEMCPY_ASYNC, .callback = "on_copy"},
-    {.instruction = SANITIZER_INSTRUCTION_REMOTE_SHARED_MEMORY_ACCESS, .callback = "on_other"},
-    {.instruction = SANITIZER_INSTRUCTION_WARPGROUP_MMA_ASYNC, .callback = "on_other"},
+    {.instruction = SANITIZER_INSTRUCTION_WARPGROUP_MMA_ASYNC, .callback = "on_wgmma"},
     {.instruction = SANITIZER_INSTRUCTION_BLOCK_EXIT, .callback = "on_exit_of_thread"},
 };
 

@@ -91,7 +91,7 @@ DEVICE void announce(Tables *tables, uint32_t *clock, uint32_t *signal) {
 }
 
 // One lane calls this. NULL once the table is full.
-DEVICE SiteSlot *find_site(KernelSlot *kernel, uint64_t pc, SiteKind kind, uint32_t width) {
+DEVICE SiteSlot *find_site(KernelSlot *kernel, uint64_t pc, uint32_t width) {
     Tables *tables = kernel->tables;
     bool added = false;
     // Addresses have fewer than 50 bits, which leaves room for the kernel.
@@ -100,7 +100,6 @@ DEVICE SiteSlot *find_site(KernelSlot *kernel, uint64_t pc, SiteKind kind, uint3
     if (site && added) {
         site->totals.pc = pc;
         site->totals.kernel = kernel->number;
-        site->totals.kind = kind;
         site->totals.width = width;
         site->totals.written = 1;
         __threadfence();
@@ -116,11 +115,15 @@ DEVICE SiteSlot *find_site(KernelSlot *kernel, uint64_t pc, SiteKind kind, uint3
 enum : uint32_t { PATTERN_KNOWN = ~0U, PATTERN_NOT_KEPT = ~1U };
 
 // One lane calls this to count a request. If it is new and is to be kept, it gets a sample's index.
-DEVICE uint32_t count_pattern(Tables *tables, SiteSlot *site, uint64_t hash, uint32_t wavefronts) {
+DEVICE uint32_t count_pattern(KernelSlot *kernel, SiteSlot *site, uint64_t hash,
+                              uint32_t wavefronts) {
+    Tables *tables = kernel->tables;
+    const uint32_t allowed =
+        fresh(kernel->sample_count) < SAMPLES_PER_KERNEL ? SAMPLES_PER_SITE : FEW_SAMPLES_PER_SITE;
     // The last quarter of the samples is for each site's worst request.
     const uint32_t used = fresh(tables->sample_count);
     const bool has_room =
-        used < MAX_CONTEXT_SAMPLES / 4 * 3 && fresh(site->pattern_count) < SAMPLES_PER_SITE;
+        used < MAX_CONTEXT_SAMPLES / 4 * 3 && fresh(site->pattern_count) < allowed;
     const bool may_add =
         has_room || (used < MAX_CONTEXT_SAMPLES && wavefronts > fresh(site->worst));
     bool added = false;
@@ -132,11 +135,12 @@ DEVICE uint32_t count_pattern(Tables *tables, SiteSlot *site, uint64_t hash, uin
     if (!added)
         return PATTERN_KNOWN;
     const bool worst = wavefronts > atomicMax(&site->worst, wavefronts);
-    if (atomicAdd(&site->pattern_count, 1) >= SAMPLES_PER_SITE && !worst)
+    if (atomicAdd(&site->pattern_count, 1) >= allowed && !worst)
         return PATTERN_NOT_KEPT;
     const uint32_t sample = atomicAdd(&tables->sample_count, 1);
     if (sample >= MAX_CONTEXT_SAMPLES)
         return PATTERN_NOT_KEPT;
+    atomicAdd(&kernel->sample_count, 1);
     pattern->sample = sample;
     push(&site->first_pattern, &pattern->next, pattern - tables->patterns + 1);
     return sample;

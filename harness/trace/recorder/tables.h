@@ -49,6 +49,7 @@ typedef struct {
     uint32_t dynamic_start; // where dynamic shared memory begins, or 0 if the cubin does not say
     Counter progress;       // launches begun in the top FINISHED_BITS, less their running threads
     uint32_t first_site;
+    uint32_t sample_count;
     uint32_t flushes_wanted;
 } KernelSlot;
 

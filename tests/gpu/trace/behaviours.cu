@@ -1,6 +1,7 @@
 // Programs that are awkward to trace. The first argument names one.
 #include "program.cuh"
 
+#include <cooperative_groups.h>
 #include <cuda.h>
 #include <pthread.h>
 #include <signal.h>
@@ -36,6 +37,19 @@ template <int SIDE> __global__ void handshake(volatile int *flags, int round) {
     while (flags[1 - SIDE] < round)
         if (clock64() - start > 6000000000)
             __trap();
+}
+
+// Each block of a pair stores to its own memory, and reads the other's.
+__global__ void exchange() {
+#if __CUDA_ARCH__ >= 900
+    __shared__ double words[32];
+    const cooperative_groups::cluster_group cluster = cooperative_groups::this_cluster();
+    words[threadIdx.x] = 1;
+    cluster.sync();
+    if (cluster.map_shared_rank(words, 1 - cluster.block_rank())[threadIdx.x] != 1)
+        __trap();
+    cluster.sync();
+#endif
 }
 
 static cudaStream_t new_stream() {
@@ -151,6 +165,18 @@ static void overlap() {
     }
 }
 
+static void cluster() {
+    cudaLaunchAttribute pairs = {};
+    pairs.id = cudaLaunchAttributeClusterDimension;
+    pairs.val.clusterDim = {2, 1, 1};
+    cudaLaunchConfig_t config = {};
+    config.gridDim = 100;
+    config.blockDim = 32;
+    config.attrs = &pairs;
+    config.numAttrs = 1;
+    CHECK(cudaLaunchKernelEx(&config, exchange));
+}
+
 static void crash() {
     strided<2><<<100, 32>>>();
     finish();
@@ -202,6 +228,7 @@ int main(int argc, char **argv) {
         BEHAVIOUR(children), BEHAVIOUR(overlap),        BEHAVIOUR(crash),
         BEHAVIOUR(fault),    BEHAVIOUR(endless),        BEHAVIOUR(no_third_argument),
         BEHAVIOUR(one_past), BEHAVIOUR(unsynchronised), BEHAVIOUR(speed),
+        BEHAVIOUR(cluster),
     };
     for (const auto &behaviour : behaviours)
         if (argc == 2 && strcmp(argv[1], behaviour.name) == 0) {

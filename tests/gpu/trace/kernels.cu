@@ -99,9 +99,8 @@ __global__ void other_atomics(const int *keys, int *out) {
     __shared__ int words[256];
     __shared__ float sums[256];
     __shared__ unsigned long long longs[256];
-    __shared__ double wide_sums[256];
     for (int i = threadIdx.x; i < 256; i += 32)
-        words[i] = sums[i] = wide_sums[i] = longs[i] = 0;
+        words[i] = sums[i] = longs[i] = 0;
     for (int i = threadIdx.x; i < 1024; i += 32) {
         const int key = keys[i];
         __syncwarp();
@@ -112,7 +111,6 @@ __global__ void other_atomics(const int *keys, int *out) {
         found += atomicCAS(&words[key], i, key);
         found += atomicExch(&longs[key], i);
         found += atomicCAS(&longs[key], i, key);
-        found += atomicAdd(&wide_sums[key], 1.0);
         out[i] = found + atomicAdd(&sums[key], 1.0f);
     }
 }
@@ -173,7 +171,7 @@ __global__ void matrix_forms(uint32_t *out) {
 __global__ void async_copies(const float4 *in, float *out) {
 #if __CUDA_ARCH__ >= 800
     __shared__ float words[1024];
-    __shared__ float4 cached[512], uncached[256];
+    __shared__ float4 cached[512], uncached[1024];
     const int t = threadIdx.x;
     in += 256 * blockIdx.x;
     COPY("ca", 4, &words[t], (const float *)in + t);
@@ -182,6 +180,8 @@ __global__ void async_copies(const float4 *in, float *out) {
     COPY("ca", 16, &cached[2 * t], in + t);
     COPY("ca", 4, &cached[2 * t + 1], in + t);
     COPY("cg", 16, &uncached[t], in + t);
+    COPY("cg", 16, &uncached[256 + t + t / 8], in + t);
+    COPY("cg", 16, &uncached[768 + (t ^ t / 8 % 8)], in + t % 4 + t / 4 % 32 * 8);
     asm volatile("cp.async.wait_all;" ::: "memory");
     __syncthreads();
     out[256 * blockIdx.x + t] = words[4 * t] + cached[2 * t].y + uncached[255 - t].w;

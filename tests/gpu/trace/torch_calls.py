@@ -5,13 +5,13 @@ With the argument "matmul" it multiplies halves instead, which on Hopper has no 
 
 import sys
 
-import torch  # type: ignore[import-not-found]
-import triton  # type: ignore[import-not-found]
-import triton.language as tl  # type: ignore[import-not-found]
+import torch
+import triton
+import triton.language as tl
 
 
 @triton.jit
-def transpose_and_sum(source, target, sums, N: tl.constexpr, TILE: tl.constexpr):  # type: ignore[no-untyped-def]
+def transpose_and_sum(source, target, sums, N: tl.constexpr, TILE: tl.constexpr):
     rows = tl.program_id(0) * TILE + tl.arange(0, TILE)
     cols = tl.program_id(1) * TILE + tl.arange(0, TILE)
     tile = tl.load(source + rows[:, None] * N + cols[None, :])
@@ -28,7 +28,9 @@ def main() -> None:
     transpose_and_sum[(16, 16)](matrix, target, sums, N=1024, TILE=64)
     assert torch.equal(target.cpu(), host.T)
     assert torch.equal(matrix.sort(dim=1).values.cpu(), host.sort(dim=1).values)
-    assert torch.allclose(matrix.view(128, -1).softmax(dim=1).cpu(), host.view(128, -1).softmax(dim=1))
+    assert torch.allclose(
+        matrix.view(128, -1).softmax(dim=1).cpu(), host.view(128, -1).softmax(dim=1)
+    )
     assert torch.allclose(matrix.cumsum(dim=1).cpu(), host.cumsum(dim=1), rtol=1e-4)
     if sys.argv[1:] == ["matmul"]:
         halves = matrix.half()
