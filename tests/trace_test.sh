@@ -1,0 +1,149 @@
+#!/usr/bin/env bash
+# trace --from, on traces that were recorded on an H100. tests/data/trace/README.md says how.
+set -u
+# shellcheck source=tests/helpers.sh
+source "$(dirname "$0")/helpers.sh"
+program=$1
+traces=$project/tests/data/trace
+
+# reads STATUS TRACE [OPTION]...
+reads() { expect "$1" "$program" trace --from "$traces/$2" "${@:3}"; }
+
+# The answer with single spaces.
+answer() { tr -s ' ' <out >answer; }
+
+test_the_worst_line_leads_with_its_source_and_lanes() {
+    reads 0 example
+    answer
+    equal "$(sed -n 3p answer)" 'transpose transpose.cu:15 load 4 32768 1048576 32768 out[(left + y) * n + top + x] = tile[x][y];'
+    contains out 'In bank 0, lanes 0-31 collide'
+    contains out 'Lanes on the banks'
+    contains answer 'pad 1 per 32 i + i / 32 128 65536 65536'
+    contains answer 'as traced i 0 1081344 65536'
+}
+
+test_the_example_shows_what_is_printed() {
+    reads 0 example
+    local line
+    while IFS= read -r line; do
+        contains out "$line"
+    done < <(sed -n '/^Bank conflicts on/,/^```/p' "$project/examples/trace/README.md" | grep -Ev '^(```|\.\.\.|$)')
+    contains "$project/examples/trace/README.md" "$(head -n 1 out)"
+}
+
+# A 1024 x 1024 transpose has 32,768 warps' worth of elements, and a column costs 32 wavefronts.
+test_totals_are_summed_over_a_lines_instructions() {
+    reads 0 example -o t --format csv
+    cmp out t/trace.csv
+    equal "$(cut -d, -f1-9 out)" 'kernel,file,line,op,width,launches,requests,wavefronts,ideal
+transpose,transpose.cu,15,load,4,1,32768,1048576,32768
+transpose,transpose.cu,12,store,4,1,32768,32768,32768'
+}
+
+# The device added up the totals, and the host works them out again from the samples.
+test_the_devices_rule_is_the_hosts() {
+    expect 0 "$program" explain --batch "$traces/kernels/samples.csv" --format csv
+    paste -d, <(cut -d, -f1,2 "$traces/kernels/samples.csv") out >costs
+    awk -F, 'NR == FNR { requests[$1] += $2; wavefronts[$1] += $2 * $5; next }
+        FNR > 1 && $7 == requests[$1] && $5 !~ /^cp/ { compared++; wrong += $8 != wavefronts[$1] }
+        END { exit wrong || compared < 50 }' costs "$traces/kernels/instructions.csv"
+}
+
+test_layouts_suit_every_access() {
+    reads 0 kernels
+    answer
+    contains answer 'Layout of a_tile in sgemm<Plain>'
+    contains answer 'Swizzle<2,3,5> i ^ ((i >> 5) & 24) 0 589824 589824'
+    contains answer 'pad 8 per 64 i + i / 64 * 8 1024 163840 163840'
+    contains answer 'Swizzle<3,3,3> i ^ ((i >> 3) & 56) 0 163840 163840'
+    # The compiler joined two of the reduction's loads.
+    contains answer 'pad 1 per 32 * i + i / 32 32 184320 184320'
+}
+
+test_only_data_dependent_conflicts_are_called_so() {
+    reads 0 kernels -o t
+    equal "$(awk -F, '$11 == "yes" { print $1, $4 }' t/trace.csv | sort | xargs)" 'histogram add histogram inc'
+    contains out 'data-dependent, and no fixed layout cures'
+}
+
+test_an_atomic_is_shown_at_the_users_line() {
+    reads 0 kernels --format csv
+    grep -q '^histogram,tests/gpu/trace/kernels.cu,.*,inc,.*atomicAdd(&counts' out
+}
+
+test_a_clean_program_gets_one_line() {
+    reads 0 clean --fail-over 0
+    equal "$(wc -l <out)" 1
+    contains out 'No bank conflicts'
+}
+
+test_what_has_no_rule_is_not_called_clean() {
+    reads 0 cluster -o t
+    contains out 'Not modelled'
+    lacks out 'No bank conflicts'
+    contains t/trace.csv ',remote.load,,1,,,,'
+}
+
+test_without_line_information() {
+    reads 0 no-lines
+    contains out '== transpose+0x'
+    contains out 'Compile it with -lineinfo'
+    contains out 'i + i / 32'
+}
+
+test_an_access_past_the_end() {
+    reads 1 overrun --fail-over 1000
+    contains out 'buffer[threadIdx.x * stride] = 1;'
+    contains out 'missing from the third launch argument'
+    contains out 'did not finish'
+    lacks out 'No bank conflicts'
+}
+
+test_the_gate() {
+    reads 0 example --fail-over 1550
+    reads 1 example --fail-over 1549.9%
+    contains err '1550% above the ideal'
+}
+
+test_the_replay_has_each_lines_worst_request() {
+    reads 0 kernels -o t
+    expect 0 "$program" run --sweep t/replay.sweep --dry-run
+    local op width index active
+    grep -E 'tiles.cuh' t/replay.sweep | sed 's/ #.*//; s/[a-z]*=\([^=]\)/\1/g; s/"//g' |
+        while read -r _ op width index active; do
+            "$program" explain --op "$op" --width "$width" --index "$index" --active "$active" --format csv 2>err | tail -n 1
+        done | cut -d, -f1-3 | sort -u >costs
+    equal "$(xargs <costs)" 'ldmatrix.x4,16,32 load,16,2 load,16,4 load,4,32 store,16,4 store,4,1 store,4,4'
+}
+
+test_a_folder_is_written_as_it_was_read() {
+    reads 0 kernels -o t
+    local file
+    for file in "$traces"/kernels/*; do cmp "$file" "t/${file##*/}"; done
+}
+
+test_the_page_stands_alone_and_keeps_text_as_text() {
+    cp -r "$traces/example" edited
+    sed -i 's|tile\[x\]\[y\]|&<script>|' edited/sources.csv
+    sed -i 's|^command,.*|command,<img src=x>|' edited/about.csv
+    expect 0 "$program" trace --from edited -o t
+    grep -q 'class="bad">.*>15<.*tile\[x\]\[y\].*load/4: 1048576 wavefronts, ideal 32768' t/index.html
+    grep -q 'class="clean">.*>12<' t/index.html
+    contains t/index.html '<svg'
+    if grep -Eq '<(script|img|link)' t/index.html; then fail 'the page has a tag that it should not'; fi
+}
+
+test_a_damaged_folder_is_refused_with_the_cause() {
+    refuses 'is not a trace' "$program" trace --from .
+    cp -r "$traces/example" t
+    sed -i '3s/,load,4,[0-9]*,/,load,4,many,/; 3s/,store,4,[0-9]*,/,store,4,many,/' t/instructions.csv
+    refuses "instructions.csv: line 3, column requests: 'many'" "$program" trace --from t
+    sed 3d "$traces/example/instructions.csv" >t/instructions.csv
+    refuses 'the rows must all be there' "$program" trace --from t
+    head -n 5 "$traces/example/instructions.csv" >t/instructions.csv
+    refuses 'its instruction is not in instructions.csv' "$program" trace --from t
+    sed -i 's/^trace_format,1/trace_format,2/' t/about.csv
+    refuses 'has format 2' "$program" trace --from t
+}
+
+run_tests
