@@ -114,12 +114,11 @@ static bool check(Trial *trial) {
 }
 
 static bool measure_lone_tiles(Trial *trial, int depth, int tiles, int metric) {
-    Timing timing;
+    Estimate cycles;
     choose_pipeline(trial, depth, tiles);
-    if (!trial_measure(trial, launch, check, &timing))
+    if (!trial_measure_cycles(trial, launch, check, &cycles))
         return false;
-    trial_report(trial, metric, timing.cycles.median / ((State *)trial->state)->job.tiles,
-                 timing.cycles);
+    trial_report(trial, metric, cycles.median / ((State *)trial->state)->job.tiles, cycles);
     return true;
 }
 

@@ -103,10 +103,10 @@ bool request_set_up(Trial *trial) {
     RequestState *state = trial->state;
     AccessJob *job = &state->job;
     job->seed = (uint32_t)trial->seed;
-    // The dry launch makes one round, so the counts are those of the others, and one is enough.
+    // The dry launch makes one round, so the counts are those of the others, and a few are enough.
     // But a loop of stmatrix counts some hundred wavefronts too many as it starts.
     const bool brief = trial->counting && !op_matrices(state->request.op);
-    job->rounds = brief ? 2 : trial_repeats(trial, job->rounds);
+    job->rounds = brief ? 2 + job->rounds / 8 : trial_repeats(trial, job->rounds);
     trial->counted_units = requests_per_round(job) * (job->rounds - 1) * job->blocks;
     trial->has_dry_launch = true;
     if (!trial->counting)
