@@ -2,7 +2,6 @@
 
 #include "bench/support/run_request_reference.h"
 #include "harness/model/bypass.h"
-#include "harness/sweep/sampling.h"
 
 #include <string.h>
 
@@ -127,18 +126,8 @@ bool request_check(Trial *trial) {
                         (size_t)state->job.blocks);
 }
 
-// The chain reads the SM's clock and needs no events or gate, so its launches are queued all at
-// once. The first only warms the caches.
-static int chain_launches(const Trial *trial) {
-    return 1 + trial_repeats(trial, MIN_SAMPLES);
-}
-
-static bool launch_chains(Trial *trial) {
-    AccessJob job = ((RequestState *)trial->state)->job;
-    for (int i = 0; i < chain_launches(trial); i++, job.clocks++)
-        if (!trial_cuda(trial, access_latency_launch(&job)))
-            return false;
-    return true;
+static bool launch_chain(Trial *trial) {
+    return trial_cuda(trial, access_latency_launch(&((RequestState *)trial->state)->job));
 }
 
 static bool check_chain(Trial *trial) {
@@ -155,21 +144,12 @@ static bool measure_latency(Trial *trial, AccessJob *job) {
         int32_t *offset = &job->offsets[lane % LANES];
         *offset = any_active = *offset == INACTIVE ? any_active : *offset;
     }
-    const size_t launches = (size_t)chain_launches(trial);
+    Estimate cycles;
     job->rounds = ACCESS_CHAIN / ACCESS_UNROLL;
-    job->clocks = trial_output(trial, launches * sizeof *job->clocks);
-    if (!job->clocks || !trial_verify(trial, launch_chains, check_chain))
+    job->clocks = trial_clocks(trial, 1);
+    if (!job->clocks || !trial_measure_cycles(trial, launch_chain, check_chain, &cycles))
         return false;
-    const uint64_t *clocks = trial_fetch(trial, job->clocks, launches * sizeof *clocks);
-    if (!clocks)
-        return false;
-    double samples[MAX_SAMPLES];
-    for (size_t i = 1; i < launches; i++)
-        samples[i - 1] = (double)clocks[i];
-    const Estimate cycles = estimate_median(samples, launches - 1);
     trial_report(trial, LATENCY, cycles.median / ACCESS_CHAIN, cycles);
-    if (estimate_margin(cycles) > NOISY_SHARE * cycles.median)
-        trial_flag(trial, FLAG_NOISY);
     return true;
 }
 
