@@ -56,6 +56,9 @@ test_layouts_suit_every_access() {
     contains answer 'Swizzle<2,3,5> i ^ ((i >> 5) & 24) 0 589824 589824'
     contains answer 'pad 8 per 64 i + i / 64 * 8 1024 163840 163840'
     contains answer 'Swizzle<3,3,3> i ^ ((i >> 3) & 56) 0 163840 163840'
+    # Three copies fill different parts of this array.
+    equal "$(grep -c 'Layout of uncached' answer)" 1
+    contains answer 'Layout of uncached in async_copies (bytes 12288 to 28671'
     # The compiler joined two of the reduction's loads.
     contains answer 'pad 1 per 32 * i + i / 32 32 184320 184320'
 }

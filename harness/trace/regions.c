@@ -66,13 +66,26 @@ static uint64_t hash_users(const Trace *trace, const Region *region) {
     return hash;
 }
 
-// Unrolling a loop can cut an array into bands, which the same lines use.
+static bool have_one_name(const Trace *trace, const Region *a, const Region *b) {
+    Text names[2] = {0};
+    add_array_name(&names[0], trace, a);
+    add_array_name(&names[1], trace, b);
+    const bool same = a->kernel == b->kernel && names[0].length &&
+                      strcmp(text_string(&names[0]), text_string(&names[1])) == 0;
+    text_free(&names[0]);
+    text_free(&names[1]);
+    return same;
+}
+
+// An array may be used in bands that do not overlap: by the same lines, if a loop was unrolled, or
+// by lines that name it.
 static size_t join_bands(const Trace *trace, Region *regions, size_t count) {
     size_t kept = 0;
     uint64_t last_users = 0;
     for (size_t i = 0; i < count; i++) {
         const uint64_t users = hash_users(trace, &regions[i]);
-        if (users && users == last_users) {
+        if (users && kept &&
+            (users == last_users || have_one_name(trace, &regions[kept - 1], &regions[i]))) {
             for (size_t member = 0; member < regions[i].count; member++)
                 add_member(&regions[kept - 1], trace, regions[i].members[member]);
             free(regions[i].members);
