@@ -9,8 +9,6 @@
 #include <stdio.h>
 #include <string.h>
 
-extern const Command plot_command __attribute__((weak));
-
 static const Command *const commands[] = {
     &list_command,    &doctor_command, &run_command,   &explain_command,
     &fix_command,     &layout_command, &trace_command, &rule_command,
@@ -22,8 +20,7 @@ static void print_help(FILE *stream) {
           "usage: smembench COMMAND [OPTIONS]\n\n",
           stream);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (commands[i])
-            fprintf(stream, "  %-9s%s\n", commands[i]->name, commands[i]->summary);
+        fprintf(stream, "  %-9s%s\n", commands[i]->name, commands[i]->summary);
     fputs("\n'smembench COMMAND --help' gives its options.\n"
           "Exit status: 0 done, 1 a point or a write failed, 2 bad usage or input, 3 no usable "
           "GPU.\n",
@@ -43,7 +40,7 @@ static ExitStatus dispatch(Catalog catalog, Strings words, Error *error) {
     }
     const char *names[COUNT_OF(commands) + 1] = {0};
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        names[i] = commands[i] ? commands[i]->name : "-";
+        names[i] = commands[i]->name;
     int chosen = 0;
     if (!choose_word(names, words.items[help], "command", &chosen, error))
         return EXIT_USAGE;
