@@ -120,7 +120,13 @@ static double estimate(const Point *point) {
 static void describe_winner(const Sheet *sheet, const char *where, const char *what, Text *lines) {
     const Span all = metric_span(sheet, "items_per_ns", "%s", where);
     const Span global = metric_span(sheet, "items_per_ns", "%s strategy=global", where);
-    if (all.count > 1 && global.count)
+    if (all.count < 2 || !global.count)
+        return;
+    // A smaller gain changes sides from one card to the next.
+    if (all.most < 1.05 * global.most)
+        text_add(lines, "%s: nothing clearly beats plain global atomics, at %.1f items/ns.\n", what,
+                 global.most);
+    else
         text_add(lines, "%s: %s wins with %.1f items/ns, %.1f times plain global atomics.\n", what,
                  sheet_text(sheet, all.most_row, "strategy"), all.most, all.most / global.most);
 }

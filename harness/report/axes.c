@@ -94,9 +94,13 @@ static void add_line_axes(const Pen *pen, const Canvas *canvas, const Plot *plot
 
 static void add_bar_axes(const Pen *pen, const Canvas *canvas, const Plot *plot, Frame frame,
                          const size_t *slots, size_t slot_count) {
+    // The ticks stop short of the edge, where the next panel's begin.
+    const double share = fmax(0.5, 1 - 0.9 * pen->em / frame.width);
+    Scale ticked = canvas->value;
+    ticked.high = scale_value_at(ticked, share);
     const Ticks ticks = plot->arrangement.metric->choices
                             ? (Ticks){0}
-                            : scale_ticks_along(canvas->value, 0.8 * frame.width / pen->em);
+                            : scale_ticks_along(ticked, 0.8 * share * frame.width / pen->em);
     add_scale(pen->script, "x", canvas->value, ticks, frame.lowest);
     text_add(pen->script, "unset ytics\nset yrange [%g:-0.5]\n", (double)slot_count - 0.5);
     for (size_t i = 0; frame.leftmost && i < plot->level_count[BY_CATEGORY]; i++) {

@@ -176,9 +176,10 @@ static void lay_out_bars(Canvas *canvas, const Plot *plot, FigureSize size) {
     Scale *scale = &canvas->value;
     const double stretch = 1 / (1 - fmin(label / canvas->panel_width, 0.6));
     const double end = fmax(plot->most, scale->logarithmic ? 1.2 * plot->least : 0);
-    if (end > scale->low)
-        scale->high = scale->logarithmic ? scale->low * pow(end / scale->low, stretch)
-                                         : scale->low + (end - scale->low) * stretch;
+    if (end > scale->low) {
+        scale->high = end;
+        scale->high = scale_value_at(*scale, stretch);
+    }
 }
 
 static void lay_out_heat_map(Canvas *canvas, const Plot *plot, FigureSize size) {

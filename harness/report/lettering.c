@@ -19,7 +19,7 @@ static double byte_ems(char byte) {
         return 0.28;
     if (strchr("Ir()[]-", byte))
         return 0.34;
-    if (strchr("mw&", byte))
+    if (strchr("mw&<>", byte))
         return 0.82;
     return isupper((unsigned char)byte) || (byte & 0x80) ? 0.73 : 0.56;
 }

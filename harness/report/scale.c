@@ -97,6 +97,11 @@ Ticks scale_ticks(Scale scale, int most) {
     }
 }
 
+double scale_value_at(Scale scale, double share) {
+    return scale.logarithmic ? scale.low * pow(scale.high / scale.low, share)
+                             : scale.low + share * (scale.high - scale.low);
+}
+
 static double position(Scale scale, double value) {
     return scale.logarithmic ? log(value / scale.low) / log(scale.high / scale.low)
                              : (value - scale.low) / (scale.high - scale.low);

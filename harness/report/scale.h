@@ -23,6 +23,8 @@ typedef struct {
 Scale value_scale(double least, double most, bool logarithmic, bool binary);
 // For the values of a benchmark's axis.
 Scale count_scale(double least, double most, bool logarithmic);
+// The value that lies this share of the way along it.
+double scale_value_at(Scale scale, double share);
 // At most `most` of them.
 Ticks scale_ticks(Scale scale, int most);
 // As many as fit side by side along `ems`.

@@ -133,10 +133,9 @@ static void add_bars(Painter *painter, Block block, SeriesStyle look) {
 }
 
 static void add_heat_row(Painter *painter, Block block) {
-    const Scale *scale = &painter->canvas->value;
+
     const size_t row = block.first->at[BY_SERIES];
-    const double middle = scale->logarithmic ? scale->low * pow(scale->high / scale->low, 0.55)
-                                             : scale->low + 0.55 * (scale->high - scale->low);
+    const double middle = scale_value_at(painter->canvas->value, 0.55);
     const int index = painter->block;
     // A border of the cell's own colour closes the seams that viewers leave between cells.
     add_layer(&painter->behind, index,

@@ -1,0 +1,166 @@
+#!/usr/bin/env bash
+# plot and table.
+set -u
+# shellcheck source=tests/helpers.sh
+source "$(dirname "$0")/helpers.sh"
+program=$1
+frozen=$project/tests/data/format1
+
+# runs BENCHMARK: makes the folders h100 and h200, with only its rows.
+runs() {
+    local gpu
+    for gpu in h100 h200; do
+        mkdir -p $gpu
+        cp "$frozen/$gpu"/{run,"$1"}.csv $gpu
+    done
+}
+
+values() { awk '/^[0-9]/ { print $2 }' "$1" | xargs; }
+
+# A benchmark that the program was not built with, and a counter that --metric added.
+foreign_run() {
+    mkdir mine
+    cp "$frozen/h100/run.csv" mine
+    cat >mine/stencil.csv <<'END'
+benchmark,gpu,arch,tile,status,reason,samples,time_us,time_us_lo,time_us_hi,sm_mhz,flags,l1tex__t_bytes.sum
+stencil,H100,sm_90,8,ok,,7,41.237,41.2,41.3,1980,,123456789
+stencil,H100,sm_90,16,ok,,7,22.468,20.1,24.9,1980,noisy,-5
+stencil,H100,sm_90,24,ok,,7,18.111,18.1,18.12,1980,,0
+stencil,H100,sm_90,32,ok,,7,17.5,17.4,17.6,1980,,7
+stencil,H100,sm_90,64,fault,illegal address,,,,,,,
+END
+}
+
+test_plot_draws_the_selected_rows_and_its_script_redraws_them() {
+    runs banks
+    expect 0 "$program" plot h100 h200 --select 'banks op=load width=16 stride=1..33' -y latency_cycles -o new/f.svg
+    sed -i -nE '1p; /,load,16,([1-9]|[12][0-9]|3[0-3]),ok/p' h?00/banks.csv
+    equal "$(values new/f.dat)" "$(column h100/banks.csv latency_cycles) $(column h200/banks.csv latency_cycles)"
+    contains new/f.svg 'Latency (cycles)'
+    contains new/f.svg 'Stride (elements)'
+    contains out 'runs from 32.1 (stride 1 element) to 88.1 cycles'
+    mv new/f.svg drawn.svg
+    (cd new && gnuplot f.gp)
+    cmp drawn.svg new/f.svg
+}
+
+test_what_is_left_out_is_chosen_from_the_axes_that_vary() {
+    runs scatter
+    expect 0 "$program" plot h100 --select 'scatter type=f64 fields=6 items=16' -o f.svg
+    contains f.svg '>Groups<'
+    contains f.svg 'Strategy:'
+    contains f.svg 'Distribution: zipf'
+    contains f.gp 'set logscale x'
+    contains out '6 skipped'
+    runs banks
+    expect 0 "$program" plot h100 --select 'banks op=load stride=2 width=4,8' -o f.svg
+    contains f.gp boxxyerror
+    contains f.svg '>4.00<'
+    expect 0 "$program" plot h100 h200 --select 'banks op=load stride=2 width=4' -o f.svg
+    contains f.svg '>GPU<'
+}
+
+test_an_axis_without_a_place_is_an_error() {
+    runs atomics
+    refuses 'the axis result (unused, used) varies' "$program" plot h100 --select 'atomics op=add' \
+        -x sharers --series space --panels type -o f.pdf
+    refuses 'the axis space (shared, global) varies' "$program" table h100 --select 'atomics op=add result=used' \
+        --rows sharers --columns type
+    equal "$(echo f.*)" 'f.*'
+}
+
+test_a_large_figure_is_paged_and_loses_no_row() {
+    runs atomics
+    expect 0 "$program" plot h100 --select 'atomics op=add' -x sharers --series space --panels type,result -o f.svg
+    [[ -s f-2.svg ]]
+    equal "$(cat f*.dat | grep -c '^[0-9]')" "$(grep -c ',add,.*,ok,' h100/atomics.csv)"
+}
+
+test_every_kind_and_size() {
+    local kind
+    runs cluster
+    for kind in lines bars heat dots; do
+        expect 0 "$program" plot h100 --select 'cluster width=4 blocks=2' -x op --kind $kind -o $kind.svg
+        equal "$(values $kind.dat)" "$(values lines.dat)"
+        contains $kind.svg 'neighbour block'
+    done
+    expect 0 "$program" plot h100 -x cycles_per_request -y latency_cycles --size slide -o f.svg
+    contains f.svg 'width="960" height="540"'
+    expect 0 "$program" plot h100 --select 'cluster op=add' --size 5x2.5 --title '' -o f.PNG
+    equal "$(od -An -tu1 -j16 -N8 f.PNG | xargs)" '0 0 3 192 0 0 1 224'
+    runs pitfalls
+    expect 0 "$program" plot h100 --select 'pitfalls code=mistaken' -y outcome -o f.svg
+    contains f.svg 'silently wrong'
+    xmllint --noout --nonet ./*.svg
+}
+
+test_bad_requests_name_their_cause() {
+    runs banks
+    runs init
+    local plot=("$program" plot h100 --select 'banks op=load width=4')
+    refuses 'name one benchmark with --select' "$program" plot h100 -o f.pdf
+    refuses "unknown metric 'latency'" "${plot[@]}" -y latency -o f.pdf
+    refuses "unknown axis 'strides'" "${plot[@]}" -x strides -o f.pdf
+    refuses 'only one place' "${plot[@]}" -x stride --series stride -o f.pdf
+    refuses 'cannot show x = 0' "${plot[@]}" --log x -o f.pdf
+    refuses 'bars cannot stand on a log axis' "${plot[@]}" --kind bars --log y -o f.pdf
+    refuses 'ends in .pdf, .svg or .png' "${plot[@]}" -o f.jpg
+    refuses 'WxH in inches' "${plot[@]}" --size 800x600 -o f.pdf
+    refuses 'choose from banks-' "${plot[@]}" --figure banks-strides -o f.pdf
+}
+
+test_titles_and_file_names_stay_text() {
+    runs staging
+    # shellcheck disable=SC2016
+    local name='<touch ran;`touch ran`"%s' title='`touch ran` "$x" <b>%s'
+    expect 0 "$program" plot h100 --title "$title" -o "$name.svg"
+    mv "$name.svg" drawn.svg
+    gnuplot "./$name.gp"
+    cmp drawn.svg "$name.svg"
+    xmllint --noout --nonet drawn.svg
+    contains drawn.svg "${title%% *}"
+    [[ ! -e ran ]]
+}
+
+test_a_benchmark_that_the_program_lacks() {
+    foreign_run
+    expect 0 "$program" plot mine -o f.svg
+    equal "$(values f.dat)" '41.237 22.468 18.111 17.5'
+    contains out 'A ring marks 1 value flagged noisy. Points without a mark: 1 fault.'
+    expect 0 "$program" plot mine -y l1tex__t_bytes.sum -o f.svg
+    equal "$(values f.dat)" '123456789 -5 0 7'
+    expect 0 "$program" table mine --format md
+    equal "$(tail -n +3 out | head -n 5 | tr -d '\n')" '| 8 | 41.2 || 16 | 22\* || 24 | 18.1 || 32 | 17.5 || 64 | fault |'
+    expect 0 "$program" table mine --metric l1tex__t_bytes.sum --format json
+    contains out '{"tile": 8, "H100 80GB HBM3": 123456789}'
+    contains out '{"tile": 64, "H100 80GB HBM3": null}'
+    expect 0 "$program" report mine -o report
+    contains report/stencil-sweep.svg 'Kernel time'
+}
+
+test_table_gives_the_headlines_with_a_column_for_each_gpu() {
+    runs banks
+    expect 0 "$program" table h100 h200 --format md
+    contains out '| Figure | Unit | H100 80GB HBM3 | H200 |'
+    contains out '| Load latency | cycles | 23.1 | 23.1 |'
+    lacks out Whole-GPU
+    expect 0 "$program" table h100 h200 --format latex
+    contains out '\toprule'
+    contains out 'Load latency (cycles) & 23.1 & 23.1'
+}
+
+test_table_gives_a_metric_by_an_axis() {
+    runs banks
+    local rows=(--select 'banks op=load width=4,16 stride=1,2' --rows stride --metric latency_cycles)
+    expect 0 "$program" table h100 "${rows[@]}" --format md
+    contains out '| Stride (elements) | 4 bytes | 16 bytes |'
+    contains out '| 2 | 25.1 | 40.1 |'
+    expect 0 "$program" table h100 h200 "${rows[@]}" --format csv
+    equal "$(head -n 1 out)" 'stride,"H100 80GB HBM3, 4","H100 80GB HBM3, 16","H200, 4","H200, 16"'
+    equal "$(tail -n 1 out | cut -d, -f5)" "$(grep ',load,16,2,' h200/banks.csv | cut -d, -f17)"
+    expect 0 "$program" table h100 "${rows[@]}" --format latex
+    contains out 'Latency (cycles)'
+    lacks out latency_
+}
+
+run_tests
