@@ -91,7 +91,8 @@ static void name_columns(Canvas *canvas, const Plot *plot) {
     const Axis *axis = slice_sole_axis(&plot->slice, plot->arrangement.x);
     const double cell = count ? canvas->panel_width / (double)count / em : 0;
     canvas->foot_height = (LINE_EMS + 0.8) * em;
-    if (!count || (axis && axis->kind == AXIS_NUMBER && !plot->arrangement.followers)) {
+    if (!count || (axis && axis->kind == AXIS_NUMBER && !plot->arrangement.followers &&
+                   !(canvas->cell_values && widest_label(plot, BY_CATEGORY) > cell - 0.3))) {
         canvas->column_names = NAMES_THINNED;
         canvas->fits &= !count || cell * em >= 1.5;
     } else if (longest_word(plot, BY_CATEGORY) < cell - 0.3 &&

@@ -131,6 +131,17 @@ static int most_wins_first(const void *left, const void *right) {
     return (a->pick > b->pick) - (a->pick < b->pick);
 }
 
+// " without “plain read” and “auto”"
+static void add_references(Text *out, const Plot *plot) {
+    Index names = {0};
+    for (const Mark *mark = plot->marks; mark < plot->marks + plot->count; mark++)
+        if (mark->reference)
+            index_add(&names, plot->levels[BY_SERIES][mark->at[BY_SERIES]].label);
+    for (size_t i = 0; i < names.count; i++)
+        text_add(out, " %s “%s”", i ? "and" : "without", names.keys[i]);
+    index_free(&names);
+}
+
 static void add_records(Text *out, const Plot *plot, Record *records, size_t count, size_t cases,
                         size_t ties) {
     qsort(records, count, sizeof *records, most_wins_first);
@@ -139,6 +150,7 @@ static void add_records(Text *out, const Plot *plot, Record *records, size_t cou
         return;
     }
     text_add(out, " Of %zu comparison%s", cases, cases == 1 ? "" : "s");
+    add_references(out, plot);
     size_t others = cases - ties;
     for (size_t i = 0; i < count && i < MAX_NAMED_WINNERS && records[i].wins; i++) {
         text_add(out, ", “");

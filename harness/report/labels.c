@@ -45,7 +45,7 @@ void add_value_label(Text *out, const Axis *axis, const char *value, bool with_u
     else if (bytes && *unit && size.text[digits])
         text_add(out, "%.*s %sB", digits, size.text, size.text + digits);
     else if (!*unit || strcmp(unit, "%") == 0)
-        text_add(out, "%s%s", bytes || number > 4 * KIB ? size.text : value, unit);
+        text_add(out, "%s%s", bytes || axis->max > 4 * KIB ? size.text : value, unit);
     else
         text_add(out, "%s %.*s", value,
                  (int)strlen(unit) - (number == 1 && strlen(unit) > 3 && !strchr(unit, '/') &&

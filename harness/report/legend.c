@@ -92,7 +92,9 @@ static void add_signs(Legend *legend, const Plot *plot) {
     if (plot_has_model(plot) && !heat)
         add_entry(legend, "predicted", plot_has_rows(plot) ? SAMPLE_TICK : SAMPLE_BAND,
                   (Style){.colour = plot_has_rows(plot) ? 0x777777 : MODEL_COLOUR, .dash = 1});
-    if (best)
+    if (best && !heat && !plot_has_rows(plot))
+        add_entry(legend, "best", SAMPLE_LARGE, (Style){.colour = HALO_COLOUR, .point = DOT_POINT});
+    else if (best)
         add_entry(legend, heat ? "best in its column" : "best", SAMPLE_LARGE,
                   (Style){.colour = BEST_COLOUR, .point = SQUARE_POINT});
     if (flagged && plot_has_rows(plot))

@@ -6,7 +6,7 @@
 
 #define LINE_EMS 1.2
 
-enum { MODEL_COLOUR = 0xbdbdbd, BEST_COLOUR = 0xe4002b };
+enum { MODEL_COLOUR = 0xbdbdbd, BEST_COLOUR = 0xe4002b, HALO_COLOUR = 0xffd84d };
 
 typedef struct {
     Text *script; // NULL only measures

@@ -177,9 +177,9 @@ static void add_line(Painter *painter, Block block, Style style) {
                   "1:($5 > 0 ? $2 : NaN) with points lc rgb 'black' pt %d ps 1.7*marker",
                   RING_POINT);
     if (block.has_best)
-        add_layer(layers, index,
-                  "1:($6 > 0 ? $2 : NaN) with points lc rgb '#%06x' pt 4 ps 1.7*marker",
-                  BEST_COLOUR);
+        add_layer(&painter->behind, index,
+                  "1:($6 > 0 ? $2 : NaN) with points lc rgb '#%06x' pt %d ps 2.6*marker",
+                  HALO_COLOUR, DOT_POINT);
 }
 
 // Returns the first mark of the next panel.

@@ -4,6 +4,7 @@
 #include "harness/report/labels.h"
 #include "harness/results/query.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -175,8 +176,9 @@ Dimensions slice_fixed(const Slice *slice) {
     Dimensions fixed = axes_with_values(slice, 1, 1);
     for (int i = 0; i < DIMENSION_RUN; i++) {
         const Axis *axis = &slice->benchmark->axes[i];
-        if (fixed & DIMENSION_BIT(i) && !axis->unit && !axis->full && slice->benchmark->figures &&
-            find_word(STRINGS("0", "1"), axis->quick) >= 0 &&
+        if (fixed & DIMENSION_BIT(i) && !axis->full && slice->benchmark->figures &&
+            (strcmp(axis->quick, "0") == 0 ||
+             (axis->kind == AXIS_TEXT && isdigit((unsigned char)*axis->quick))) &&
             strcmp(axis->quick, stored_value(slice, slice->picks, i)) == 0)
             fixed &= ~DIMENSION_BIT(i);
     }

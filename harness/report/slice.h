@@ -75,7 +75,7 @@ void slice_add_label(Text *out, const Slice *slice, size_t pick, Dimensions dime
                      LabelForm form);
 // "Access width (bytes)", or several titles with commas between them.
 void slice_add_title(Text *out, const Slice *slice, Dimensions dimensions, bool in_sentence);
-// The axes with one value, but for switches that no preset turns and that are left alone.
+// The axes with one value, but for built-in ones that rest at a neutral default, such as active=1.
 Dimensions slice_fixed(const Slice *slice);
 // " (operation: load, 256 bins)", or nothing for the empty set.
 void slice_add_conditions(Text *out, const Slice *slice, Dimensions fixed);
