@@ -51,19 +51,19 @@ static void add_terminal(Text *script, const Drawing *drawing, ImageFormat forma
     if (format == IMAGE_SVG)
         text_add(script,
                  "set terminal svg size %d,%d font 'Arial,%g' linewidth %g noenhanced "
-                 "background 'white'; marker = %g",
+                 "background 'white'; lift = 0.5; marker = %g",
                  drawing->width, drawing->height, drawing->em, zoom, 0.5 * zoom);
     else if (format == IMAGE_PDF)
         text_add(script,
                  "set terminal pdfcairo size %.4fin,%.4fin font 'Arial,%g' fontscale 0.75 "
-                 "linewidth %g dashlength 0.6 noenhanced; marker = %g",
+                 "linewidth %g dashlength 0.6 noenhanced; lift = 0.3; marker = %g",
                  (pdf_width + 0.01) / POINTS_PER_INCH,
                  (double)drawing->height / PIXELS_PER_INCH + 1e-4, drawing->em * points_per_pixel,
                  1.4 * zoom, 0.5 * zoom);
     else
         text_add(script,
                  "set terminal pngcairo size %d,%d font 'Arial,%g' fontscale %d linewidth %g "
-                 "dashlength 0.6 noenhanced; marker = %g",
+                 "dashlength 0.6 noenhanced; lift = 0.3; marker = %g",
                  PNG_SCALE * drawing->width, PNG_SCALE * drawing->height,
                  drawing->em * points_per_pixel, PNG_SCALE, PNG_SCALE * zoom, 1.4 * zoom);
 }

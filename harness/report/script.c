@@ -225,7 +225,7 @@ void write_script(const Plot *plot, const Canvas *canvas, Text *script, Text *da
     text_add(data, "\n");
     text_add(script,
              "unset key\nset border %d lc rgb '#555555'\nset tics textcolor rgb 'black'\n"
-             "set xtics offset 0,0.3\nset ytics offset 0.4,0\nset cbtics offset -0.6,0\n",
+             "set xtics offset 0,lift\nset ytics offset 0.4,0\nset cbtics offset -0.6,0\n",
              plot->arrangement.kind == FIGURE_HEAT_MAP ? 0 : 3);
     if (plot_has_rows(plot))
         text_add(script, "end(value, margin) = value < 0 ? 0 : value + margin\n");
