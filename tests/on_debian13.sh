@@ -22,6 +22,7 @@ install -D /etc/ssl/certs/ca-certificates.crt "$system/etc/ssl/certs/ca-certific
 cp /etc/resolv.conf /etc/hosts "$system/etc"
 cp "$(command -v micromamba)" "$system/usr/local/bin"
 mount -t proc proc "$system/proc"
+mount -t devpts -o newinstance,ptmxmode=666 devpts "$system/dev/pts"
 mkdir -p "$system/home/lab/smembench"
 git -C "$project" archive HEAD | tar -x -C "$system/home/lab/smembench"
 
