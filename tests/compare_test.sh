@@ -61,7 +61,7 @@ test_6_percent_trips_every_steady_figure() {
     for name in cycles_per_request cycles_per_word latency_cycles launch_us; do scale_all slow $name 1.06; done
     expect 1 "$program" compare "$data/quick-1" slow --fail-over 5 --format csv
     equal "$(awk -F, 'NR > 1 && $4 != "time_us" && $5 != $6 && $NF != "slower" { print $2, $4 }' out | sort | uniq -c | xargs)" \
-        '24 alloc launch_us 1 storage cycles_per_word'
+        '24 alloc launch_us 3 histogram gb_per_s 1 storage cycles_per_word'
 }
 
 test_a_spread_has_a_limit() {
@@ -69,6 +69,17 @@ test_a_spread_has_a_limit() {
     copy slow alloc
     scale slow/alloc.csv launch_us 1.2 ',static,1024,'
     expect 1 "$program" compare base slow --fail-over 5
+}
+
+test_placement_is_noise_only_between_runs_made_differently() {
+    copy base atomics
+    copy other atomics
+    scale other/atomics.csv cycles_per_request 1.08 ',global,u32,add,used,1,'
+    expect 1 "$program" compare base other --fail-over 5
+    sed -i 's/^counters,.*/counters,no/' other/run.csv
+    expect 0 "$program" compare base other --fail-over 5
+    scale other/atomics.csv cycles_per_request 1.06 ',shared,u32,add,used,1,'
+    expect 1 "$program" compare base other --fail-over 5
 }
 
 test_an_incomplete_run_fails_the_gate() {
@@ -149,8 +160,10 @@ test_flags_and_cards_are_shown() {
 test_a_shrunk_row_is_never_at_the_size_asked_for() {
     expect 0 "$program" compare "$data/quick-1" "$data/low-memory" --format csv
     equal "$(grep 'bytes=1073741824 ' out | grep -vc 'only in baseline' || true)" 0
+    grep -q 'bytes=268435456 .*strategy=auto, shrunk from bytes=1073741824.*only in run' out
     grep -q 'element=8 rows=4096 cols=8192 variant=tile, shrunk from rows=8192' out
     expect 0 "$program" compare "$data/low-memory" "$data/low-memory" --format csv --select histogram
+    grep -q 'shrunk from.*same' out
     expect 0 "$program" table "$data/low-memory"
     lacks out '1 GiB'
 }

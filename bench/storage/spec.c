@@ -90,8 +90,14 @@ static const Figure figures[] = {
 // The first touch of mapped memory crosses the bus, and malloc places its arrays anew each time.
 static const Spread spreads[] = {
     {.metric = "time_us", .where = "place=table_mapped", .share = 0.4},
-    {.metric = "time_us", .where = "place=array_heap", .share = 0.25},
+    {.metric = "time_us", .where = "place=table_mapped", .share = 1.5, .with_placement = true},
+    {.metric = "time_us", .where = "place=array_heap", .share = 0.4},
     {.metric = "cycles_per_word", .where = "place=array_heap", .share = 0.25},
+    {.metric = "cycles_per_word",
+     .where = "place=array_local",
+     .share = 0.12,
+     .with_placement = true},
+    {.metric = "time_us", .where = "place=array_local", .share = 0.2, .with_placement = true},
     {0},
 };
 

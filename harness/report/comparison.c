@@ -30,6 +30,10 @@ typedef struct {
     size_t row;
 } Side;
 
+bool runs_differ_in(const Run *a, const Run *b, const char *key) {
+    return strcmp(info_value(&a->info, key), info_value(&b->info, key)) != 0;
+}
+
 static double number(Side side, const char *column) {
     return table_number(&side.sheet->rows, side.row, column);
 }
@@ -39,12 +43,22 @@ static double relative_margin(Side side, const Metric *metric) {
     return margin > 0 ? margin / number(side, metric->name) : 0;
 }
 
-static double spread_of(Side side, const Metric *metric) {
-    const Benchmark *benchmark = side.sheet->benchmark;
+// A process that makes the same calls on the same card gets its buffers at the same places.
+static bool placed_alike(const Run *a, const Run *b) {
+    static const char *const keys[] = {"uuid",       "driver", "kernels_hash",
+                                       "sweep_hash", "shard",  "counters"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (runs_differ_in(a, b, keys[i]))
+            return false;
+    return true;
+}
+
+static double spread_of(const Metric *metric, Side base, Side other) {
     double share = 0;
-    for (const Spread *spread = benchmark->spreads; spread && spread->metric; spread++)
+    for (const Spread *spread = base.sheet->benchmark->spreads; spread && spread->metric; spread++)
         if (strcmp(spread->metric, metric->name) == 0 &&
-            row_measured(side.sheet, side.row, spread->where))
+            row_measured(base.sheet, base.row, spread->where) &&
+            !(spread->with_placement && placed_alike(base.run, other.run)))
             share = fmax(share, spread->share);
     return share;
 }
@@ -65,7 +79,7 @@ static void judge(Change *change, const Metric *metric, Side base, Side other) {
     change->absolute = in_cycles ? change->gain * hardware_gain : change->gain;
     change->per_clock = in_cycles ? change->gain : change->gain / hardware_gain;
     change->noise =
-        fmax(fmax(LEAST_NOISE, spread_of(base, metric)),
+        fmax(fmax(LEAST_NOISE, spread_of(metric, base, other)),
              margins_of_noise * (relative_margin(base, metric) + relative_margin(other, metric)));
     if (!in_cycles)
         change->noise = fmax(change->noise, launch_noise_microseconds / number(base, "time_us"));
@@ -113,8 +127,7 @@ static void add_metrics(Comparison *comparison, Change change, Side base, Side o
         }
     // Cycles cannot show a slower clock. Time can, where both runs did the same work, and it is all
     // there is to judge where no other metric is known to be timed.
-    const bool same_work =
-        strcmp(info_value(&base.run->info, "gpu"), info_value(&other.run->info, "gpu")) == 0;
+    const bool same_work = !runs_differ_in(base.run, other.run, "gpu");
     if (change.leads || (same_work && !has_rate))
         add_metric(comparison, change, find_metric(benchmark, "time_us"), base, other);
 }

@@ -7,19 +7,15 @@
 #include <math.h>
 #include <string.h>
 
-static bool differs(const Run *a, const Run *b, const char *key) {
-    return strcmp(info_value(&a->info, key), info_value(&b->info, key)) != 0;
-}
-
 static void warn_if_different(Text *lines, const Run *base, const Run *other, const char *key,
                               const char *what) {
-    if (differs(base, other, key))
+    if (runs_differ_in(base, other, key))
         text_add(lines, "%s: %s in %s, and %s in %s.\n", what, info_value(&base->info, key),
                  base->name, info_value(&other->info, key), other->name);
 }
 
 static void warn_of_cards(Text *lines, const Run *base, const Run *other) {
-    if (differs(base, other, "gpu"))
+    if (runs_differ_in(base, other, "gpu"))
         warn_if_different(lines, base, other, "gpu", "The runs are from different cards");
     else if (*info_value(&base->info, "uuid") && *info_value(&other->info, "uuid"))
         warn_if_different(

@@ -88,6 +88,8 @@ typedef struct {
 typedef struct {
     const char *metric, *where;
     double share; // `compare` takes a change of up to this share for noise
+    // It moves only when its buffers lie elsewhere in memory, so not between runs made alike.
+    bool with_placement;
 } Spread;
 
 // The size at which a shrunk point was really measured.
