@@ -62,6 +62,8 @@ plot() {
     if fetch gnuplot; then
         "$program" report "${@:2}" -o "$1"
     else
+        # This still writes the page's findings and tables.
+        "$program" report "${@:2}" -o "$1" || true
         say "to plot, install gnuplot, or go to a machine that has it (no GPU is needed), and run:"
         say "  smembench report $(printf '%q ' "${@:2}" -o "$1")"
     fi

@@ -79,16 +79,19 @@ configure_for_clang() {
 
 stage_lint() {
     require clang-format clang-tidy shellcheck ruff mypy
-    sources '.*\.(c|h|cu|cuh)' | xargs "$(linter clang-format)" --dry-run --Werror
-    sources '.*\.(sh|bash)|\.ci/run' | xargs shellcheck --external-sources
-    sources '.*\.py' | xargs -r ruff check --no-cache
+    local status=0
+    sources '.*\.(c|h|cu|cuh)' | xargs "$(linter clang-format)" --dry-run --Werror || status=1
+    sources '.*\.(sh|bash)|\.ci/run' | xargs shellcheck --external-sources || status=1
+    sources '.*\.py' | xargs -r ruff check --no-cache || status=1
     # One at a time, since two folders may each hold a module of one name.
-    sources '.*\.py' | xargs -r -n 1 mypy --ignore-missing-imports --no-site-packages --cache-dir build-fuzz/mypy
+    sources '.*\.py' |
+        xargs -r -n 1 mypy --ignore-missing-imports --no-site-packages --cache-dir build-fuzz/mypy || status=1
     # With clang as the compiler, every C file is in the compile database and gcc's flags are not.
     configure_for_clang
     compile build-fuzz generated_headers
     sources '.*\.c' | xargs -n 1 -P "$(nproc)" "$(linter clang-tidy)" -p build-fuzz --quiet \
         2> >(grep -v 'warnings\? generated' >&2)
+    return $status
 }
 
 # Replays the kept inputs, then searches.
@@ -176,11 +179,24 @@ require make cmake
 # These two only save time.
 fetch ninja || true
 fetch ccache || true
+failed=()
+# Not inside an if, which would switch set -e off for the whole stage.
+set +e
 for stage in "$@"; do
     started=$SECONDS
     say "stage $stage"
     # In a subshell, so that one stage's choice of compiler does not reach the next.
-    ("stage_$stage")
-    say "stage $stage passed in $((SECONDS - started)) s"
+    (
+        set -e
+        "stage_$stage"
+    )
+    case $? in
+    0) say "stage $stage passed in $((SECONDS - started)) s" ;;
+    *) failed+=("$stage") && say "stage $stage FAILED" ;;
+    esac
 done
+if ((${#failed[@]})); then
+    say "these stages failed: ${failed[*]}"
+    exit 1
+fi
 say "all stages passed: $*"
