@@ -51,7 +51,7 @@ test_every_benchmark_has_figures_in_every_format() {
     equal "$(grep -lE 'with boxxyerror lc' report/*.gp | xargs grep -l '^set logscale' || true)" ''
     contains report/banks-stride.svg H200
     contains report/banks-stride.svg predicted
-    contains report/banks-stride.tex 'within 5\% at 130 of 130 points'
+    contains report/banks-stride.tex 'within 5\% of the predicted value at 130 of 130 points'
     contains report/align-declared.svg 'aligned to 128'
     contains report/occupancy-l1.svg 236Ki
     contains report/alloc-latency.svg 'Shared or generic pointer'

@@ -20,16 +20,16 @@ static const Axis axes[] = {
                  .help = "where the 64 x 16 operand A is kept",
                  .kind = AXIS_CHOICE,
                  .choices = PLACES,
-                 .labels = CHOICES([MMA_SHARED] = "A in shared memory", [MMA_REGISTERS] =
-                                                                            "A in registers"),
+                 .labels =
+                     CHOICES([MMA_SHARED] = "in shared memory", [MMA_REGISTERS] = "in registers"),
                  .quick = "shared,registers"},
     [B_PLACE] = {.name = "b",
                  .title = "Operand B",
                  .help = "where the N x 16 operand B is kept; wgmma needs it in shared memory",
                  .kind = AXIS_CHOICE,
                  .choices = PLACES,
-                 .labels = CHOICES([MMA_SHARED] = "B in shared memory", [MMA_REGISTERS] =
-                                                                            "B in registers"),
+                 .labels =
+                     CHOICES([MMA_SHARED] = "in shared memory", [MMA_REGISTERS] = "in registers"),
                  .quick = "shared"},
     [SWIZZLE] = {.name = "swizzle",
                  .title = "Swizzle mode",
@@ -53,7 +53,7 @@ static const Axis axes[] = {
                .max = MMA_MAX_WARPS,
                .quick = "8"},
     [COLUMNS] = {.name = "n",
-                 .title = "N",
+                 .title = "Product width N",
                  .help = "N of the 64 x N x 16 product, a power of two; up to 64 for mma.sync",
                  .kind = AXIS_NUMBER,
                  .min = 8,
@@ -91,7 +91,7 @@ static const Metric metrics[] = {
 
 static const Figure figures[] = {
     {.name = "wgmma",
-     .title = "wgmma, beside the time that its operands need at 128 bytes per clock",
+     .title = "wgmma, and what its operands need at 128 bytes per clock",
      .kind = FIGURE_LINES,
      .where = "instruction=wgmma swizzle=128 warps=8",
      .x = "n",
@@ -101,7 +101,7 @@ static const Figure figures[] = {
      .log_x = true,
      .log_y = true},
     {.name = "sync",
-     .title = "ldmatrix and mma.sync, beside the time that the operands need",
+     .title = "ldmatrix with mma.sync, and what the operands need",
      .kind = FIGURE_LINES,
      .where = "instruction=mma_sync swizzle=128 warps=8",
      .x = "n",
@@ -143,7 +143,7 @@ static void add_knee(const Sheet *sheet, int instruction, MmaPlace a, Text *line
                                       axes[A_PLACE].choices[a], n);
         if (span.median * tolerance >= best.most) {
             text_add(lines,
-                     "With %s, %s comes within %.0f%% of its best %.0f flops per clock per SM at "
+                     "With A %s, %s comes within %.0f%% of its best %.0f flops per clock per SM at "
                      "N = %d.\n",
                      axes[A_PLACE].labels[a], axes[INSTRUCTION].labels[instruction],
                      100 * (tolerance - 1), best.most, n);

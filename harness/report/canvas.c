@@ -127,7 +127,8 @@ static void lay_out_lines(Canvas *canvas, const Plot *plot, FigureSize size) {
     make_grid(canvas, plot, (points <= 8 ? 7.8 : 12) * size.em);
     name_columns(canvas, plot);
     const double spare = spare_height(canvas, size) / (double)canvas->rows;
-    const double liked = fmin(fmax(0.6 * canvas->panel_width, 11.5 * size.em), 21 * size.em);
+    const double liked =
+        fmin(fmax(0.6 * canvas->panel_width, (series > 4 ? 17 : 12) * size.em), 21 * size.em);
     for (size_t row = 0; row < canvas->rows; row++)
         canvas->heights[row] = size.exact_height ? spare : fmin(spare, liked);
     canvas->fits &= spare >= least_plot_height * size.em &&

@@ -33,12 +33,13 @@ static void add_subject(Text *out, const Plot *plot) {
     }
     const Dimensions order[] = {arrangement->x, arrangement->series, arrangement->panels};
     Dimensions left = placed & ~fixed;
-    for (size_t i = 0; i < COUNT_OF(order); i++) {
-        const Dimensions axes = order[i] & left;
-        const char *joint = axes == left ? " and " : ", ";
-        text_add(out, "%s", !axes ? "" : left == (placed & ~fixed) ? " by " : joint);
-        slice_add_title(out, slice, axes, true);
-        left &= ~axes;
+    for (size_t i = 0; i < COUNT_OF(order) * DIMENSIONS; i++) {
+        const Dimensions axis = order[i / DIMENSIONS] & left & DIMENSION_BIT(i % DIMENSIONS);
+        const char *joint = axis == left ? " and " : ", ";
+        if (axis)
+            text_add(out, "%s", left == (placed & ~fixed) ? " by " : joint);
+        slice_add_title(out, slice, axis, true);
+        left &= ~axis;
     }
     add_runs(out, plot);
     slice_add_conditions(out, slice, fixed);

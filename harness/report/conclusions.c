@@ -2,13 +2,14 @@
 
 #include "harness/base/memory.h"
 #include "harness/report/labels.h"
+#include "harness/report/winners.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-// Values closer than this count as equal, and a prediction within that as right.
-enum { TIE_PERCENT = 2, MODEL_PERCENT = 5 };
-enum { MAX_NAMED_WINNERS = 4 };
+// A prediction this close counts as right.
+enum { MODEL_PERCENT = 5 };
 
 static bool is_measured(const Mark *mark) {
     return mark->pick != NO_PICK;
@@ -29,18 +30,6 @@ static void add_place(Text *out, const Plot *plot, const Mark *mark, Dimensions 
     text_add(out, "%s", dimensions ? " (" : "");
     slice_add_label(out, &plot->slice, mark->pick, dimensions, LABEL_PLACE);
     text_add(out, "%s", dimensions ? ")" : "");
-}
-
-static bool is_tie(double a, double b) {
-    return fabs(a - b) <= TIE_PERCENT / 100.0 * fmin(fabs(a), fabs(b));
-}
-
-// "12%", or past a doubling "a factor of 3.5".
-static void add_difference(Text *out, double ratio) {
-    if (ratio < 2)
-        text_add(out, "%.0f%%", fmax(1, 100 * (ratio - 1)));
-    else
-        text_add(out, "a factor of %s", format_measured(ratio, ratio / 10).text);
 }
 
 typedef struct {
@@ -106,110 +95,6 @@ static void add_ranges(Text *out, const Plot *plot) {
     }
 }
 
-// The two best series at one x of one panel and run.
-typedef struct {
-    const Mark *first, *second;
-} Contest;
-
-static void enter(Contest *contest, const Mark *mark, double sign) {
-    if (!contest->first || sign * mark->y > sign * contest->first->y)
-        *contest = (Contest){.first = mark, .second = contest->first};
-    else if (!contest->second || sign * mark->y > sign * contest->second->y)
-        contest->second = mark;
-}
-
-typedef struct {
-    size_t wins, pick;
-    double lead; // its largest ratio to the runner-up
-} Record;
-
-static int most_wins_first(const void *left, const void *right) {
-    const Record *a = left;
-    const Record *b = right;
-    if (a->wins != b->wins)
-        return a->wins > b->wins ? -1 : 1;
-    return (a->pick > b->pick) - (a->pick < b->pick);
-}
-
-// " without “plain read” and “auto”"
-static void add_references(Text *out, const Plot *plot) {
-    Index names = {0};
-    for (const Mark *mark = plot->marks; mark < plot->marks + plot->count; mark++)
-        if (mark->reference)
-            index_add(&names, plot->levels[BY_SERIES][mark->at[BY_SERIES]].label);
-    for (size_t i = 0; i < names.count; i++)
-        text_add(out, " %s “%s”", i ? "and" : "without", names.keys[i]);
-    index_free(&names);
-}
-
-static void add_records(Text *out, const Plot *plot, Record *records, size_t count, size_t cases,
-                        size_t ties) {
-    qsort(records, count, sizeof *records, most_wins_first);
-    if (ties == cases) {
-        text_add(out, " At every point the best two are within %d%% of each other.", TIE_PERCENT);
-        return;
-    }
-    text_add(out, " Of %zu comparison%s", cases, cases == 1 ? "" : "s");
-    add_references(out, plot);
-    size_t others = cases - ties;
-    for (size_t i = 0; i < count && i < MAX_NAMED_WINNERS && records[i].wins; i++) {
-        text_add(out, ", “");
-        slice_add_label(out, &plot->slice, records[i].pick, plot->arrangement.series & ~RUN_BIT,
-                        LABEL_UNIT);
-        text_add(out, "” %s%s%zu", i ? "" : "wins ",
-                 records[i].wins == cases && cases > 1 ? "all " : "", records[i].wins);
-        if (records[i].lead > 1) {
-            text_add(out, " (by up to ");
-            add_difference(out, records[i].lead);
-            text_add(out, ")");
-        }
-        others -= records[i].wins;
-    }
-    if (others)
-        text_add(out, ", others %zu", others);
-    if (ties)
-        text_add(out, ", and %zu %s within %d%%", ties, ties == 1 ? "is a tie" : "are ties",
-                 TIE_PERCENT);
-    text_add(out, ".");
-}
-
-static void add_winners(Text *out, const Plot *plot) {
-    const Arrangement *arrangement = &plot->arrangement;
-    const Axis *axis = slice_sole_axis(&plot->slice, arrangement->series & ~RUN_BIT);
-    const Better better = arrangement->metric->better;
-    if (!axis || axis->kind == AXIS_NUMBER || better == BETTER_NEITHER || arrangement->x_metric)
-        return;
-    Groups places = slice_group(&plot->slice, arrangement->x | arrangement->panels | RUN_BIT);
-    Groups rivals = slice_group(&plot->slice, arrangement->series & ~RUN_BIT);
-    Contest *contests = allocate(places.count, sizeof *contests);
-    Record *records = allocate(rivals.count, sizeof *records);
-    size_t cases = 0;
-    size_t ties = 0;
-    for (const Mark *mark = plot->marks; mark < plot->marks + plot->count; mark++)
-        if (is_measured(mark) && !mark->reference)
-            enter(&contests[places.of_pick[mark->pick]], mark, better == BETTER_LOWER ? -1 : 1);
-    for (const Contest *contest = contests; contest < contests + places.count; contest++) {
-        if (!contest->second)
-            continue;
-        const double high = fmax(contest->first->y, contest->second->y);
-        const double low = fmin(contest->first->y, contest->second->y);
-        Record *record = &records[rivals.of_pick[contest->first->pick]];
-        cases++;
-        if (is_tie(high, low))
-            ties++;
-        else
-            *record = (Record){.wins = record->wins + 1,
-                               .pick = contest->first->pick,
-                               .lead = fmax(record->lead, low > 0 ? high / low : 0)};
-    }
-    if (cases)
-        add_records(out, plot, records, rivals.count, cases, ties);
-    free(records);
-    free(contests);
-    groups_free(&rivals);
-    groups_free(&places);
-}
-
 static void add_prediction(Text *out, const Plot *plot) {
     size_t predicted = 0;
     size_t right = 0;
@@ -220,7 +105,8 @@ static void add_prediction(Text *out, const Plot *plot) {
             right++;
     }
     if (predicted)
-        text_add(out, " The prediction (grey) is within %d%% at %zu of %zu points.", MODEL_PERCENT,
+        text_add(out, " It is within %d%% of the %s%s at %zu of %zu points.", MODEL_PERCENT,
+                 plot->model_label, strcmp(plot->model_label, "predicted") == 0 ? " value" : "",
                  right, predicted);
 }
 

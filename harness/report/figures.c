@@ -135,6 +135,9 @@ static void add_titles(Plot *plot, const Figure *figure) {
     plot->x_label = plot_take(plot, &text);
     slice_add_title(&text, slice, arrangement->series & ~RUN_BIT, false);
     plot->series_label = plot_take(plot, &text);
+    const char *model = arrangement->model ? arrangement->model->title : "";
+    add_in_sentence(&text, strcasestr(model, "predicted") ? "predicted" : model, NULL);
+    plot->model_label = plot_take(plot, &text);
 }
 
 static void show_in_kibibytes(Plot *plot) {

@@ -19,7 +19,8 @@ void add_titled(Text *out, const char *title, const char *unit) {
 void add_in_sentence(Text *out, const char *title, const char *unit) {
     const size_t start = out->length;
     add_titled(out, title, unit);
-    if (*title && islower((unsigned char)title[1]))
+    const bool is_name = memchr(title, '\'', strcspn(title, " ")); // as in "Little's law"
+    if (*title && islower((unsigned char)title[1]) && !is_name)
         out->bytes[start] = (char)tolower((unsigned char)*title);
 }
 

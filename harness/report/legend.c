@@ -90,7 +90,7 @@ static void add_signs(Legend *legend, const Plot *plot) {
         flagged |= mark->flags != 0;
     }
     if (plot_has_model(plot) && !heat)
-        add_entry(legend, "predicted", plot_has_rows(plot) ? SAMPLE_TICK : SAMPLE_BAND,
+        add_entry(legend, plot->model_label, plot_has_rows(plot) ? SAMPLE_TICK : SAMPLE_BAND,
                   (Style){.colour = plot_has_rows(plot) ? 0x777777 : MODEL_COLOUR, .dash = 1});
     if (best && !heat && !plot_has_rows(plot))
         add_entry(legend, "best", SAMPLE_LARGE, (Style){.colour = HALO_COLOUR, .point = DOT_POINT});

@@ -53,8 +53,10 @@ void pen_label(const Pen *pen, const char *text, double x, double y, double room
 static size_t phrase_length(const char *text, double ems) {
     const size_t length = line_length(text, ems);
     const char *comma = text[length] ? memrchr(text, ',', length) : NULL;
-    return comma && comma[1] == ' ' && string_ems(comma + 2) <= ems ? (size_t)(comma + 1 - text)
-                                                                    : length;
+    return comma && comma[1] == ' ' && string_ems(comma + 2) <= ems &&
+                   text_ems(text, (size_t)(comma - text)) > ems / 4
+               ? (size_t)(comma + 1 - text)
+               : length;
 }
 
 int pen_paragraph(const Pen *pen, const char *text, double x, double top, double room,

@@ -39,6 +39,7 @@ typedef struct {
 typedef struct {
     const char *name, *title; // the name is that of its files
     const char *x_label, *y_label, *series_label;
+    const char *model_label;     // in the legend
     const char *quantity, *unit; // of y, for the caption
     const char *options;         // of a `plot` command that draws the same, or NULL
     Slice slice;

@@ -12,10 +12,13 @@ typedef struct {
     const Canvas *canvas;
     Pen pen;
     Text *data;
-    Text behind, layers; // of the panel's plot command
-    int block;           // in the data file
-    size_t *slots;       // of the panel's categories, for bars and dots
+    Text behind, layers, front; // of the panel's plot command
+    int block;                  // in the data file
+    size_t *slots;              // of the panel's categories, for bars and dots
 } Painter;
+
+// gnuplot reads the top byte of a colour as its transparency.
+#define PALE 0xc0000000U
 
 // The marks of one series in one panel.
 typedef struct {
@@ -161,8 +164,11 @@ static void add_line(Painter *painter, Block block, Style style) {
     const int index = painter->block;
     const double spacing = painter->canvas->panel_width / (double)(block.end - block.first);
     const char *size = spacing < 0.6 * painter->pen.em ? "0.8*marker" : "marker";
+    // Where each series has a model of its own, a pale band of its colour tells them apart.
     if (block.has_model)
-        add_layer(&painter->behind, index, "1:4 with lines lc rgb '#%06x' lw 4", MODEL_COLOUR);
+        add_layer(&painter->behind, index, "1:4 with lines lc rgb '#%06x' lw 4",
+                  painter->plot->arrangement.series & ~RUN_BIT ? PALE | style.colour
+                                                               : MODEL_COLOUR);
     if (painter->plot->arrangement.kind == FIGURE_LINES)
         add_layer(layers, index, "1:2 with lines lc rgb '#%06x' dt %d lw 1.2", style.colour,
                   style.dash);
@@ -176,6 +182,11 @@ static void add_line(Painter *painter, Block block, Style style) {
         add_layer(layers, index,
                   "1:($5 > 0 ? $2 : NaN) with points lc rgb 'black' pt %d ps 1.7*marker",
                   RING_POINT);
+    // The best marker goes on top too, where close rivals cannot cover it.
+    if (block.has_best)
+        add_layer(&painter->front, index,
+                  "1:($6 > 0 ? $2 : NaN) with points lc rgb '#%06x' pt %d ps 1.2*marker",
+                  style.colour, DOT_POINT);
     if (block.has_best)
         add_layer(&painter->behind, index,
                   "1:($6 > 0 ? $2 : NaN) with points lc rgb '#%06x' pt %d ps 2.6*marker",
@@ -203,11 +214,12 @@ static const Mark *draw_panel(Painter *painter, const Mark *next) {
             add_line(painter, block, style_of(look));
         next = block.end;
     }
-    text_add(&painter->behind, "%s", text_string(&painter->layers));
+    text_add(&painter->behind, "%s%s", text_string(&painter->layers), text_string(&painter->front));
     // The first layer has no comma before it.
     text_add(painter->pen.script, "plot%s\nunset label\nunset arrow\n", painter->behind.bytes + 1);
     text_free(&painter->behind);
     text_free(&painter->layers);
+    text_free(&painter->front);
     free(painter->slots);
     painter->slots = NULL;
     return next;

@@ -233,7 +233,11 @@ bool slice_refuse_unplaced(const Slice *slice, Dimensions unplaced, const char *
 }
 
 static void add_axis_label(Text *out, const Axis *axis, const char *value, LabelForm form) {
-    const bool is_number = !value[strspn(value, "-0123456789")];
+    Text label = {0};
+    add_value_label(&label, axis, value, false);
+    const bool is_number =
+        !value[strspn(value, "-0123456789")] && !strchr(text_string(&label), ' ');
+    text_free(&label);
     const size_t first_word = strcspn(axis->title, " ");
     const bool counts =
         is_number && !axis->unit && first_word > 2 && axis->title[first_word - 1] == 's';

@@ -86,6 +86,12 @@ static void draw_for_gpus(Sheet *sheet, const Figure *figure, size_t gpus) {
     plot_free(&plot);
 }
 
+static void assert_sound_headline(const Sheet *sheet, const Headline *line) {
+    assert_selects(sheet, line->metric, line->where);
+    if (!strcasestr(line->title, "latency") && !strcasestr(line->title, "throughput"))
+        fail_msg("the headline '%s' does not say latency or throughput", line->title);
+}
+
 static void use_findings(const Sheet *sheet) {
     Text lines = {0};
     Table ranking = {0};
@@ -109,7 +115,7 @@ TEST(figures_headlines_and_findings_name_real_columns_and_rows) {
                 draw_for_gpus(&sheet, figure, gpus);
         }
         for (const Headline *line = (*entry)->headlines; line && line->title; line++)
-            assert_selects(&sheet, line->metric, line->where);
+            assert_sound_headline(&sheet, line);
         use_findings(&sheet);
         sheet_free(&sheet);
     }
