@@ -90,7 +90,8 @@ bool plot_add_marks(Plot *plot, size_t sheet, const PlotRequest *request, Error 
         slice->picks[kept] = slice->picks[i];
         x[kept] = x_of(plot, &slice->picks[i]);
         y[kept] = y[i];
-        kept += isfinite(x[kept] + y[kept]);
+        if (isfinite(x[kept] + y[kept]))
+            kept++;
     }
     slice->left_out[STATUS_OK] += slice->count - kept;
     slice->count = kept;

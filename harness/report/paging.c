@@ -44,7 +44,7 @@ static size_t levels_per_part(const Plot *plot, FigureSize size, Grouping groupi
     if (grouping != BY_PANEL || !(plot->arrangement.panels & RUN_BIT) || count % together)
         together = 1;
     if (together > most) {
-        while (together % most)
+        while (most > 1 && together % most)
             most--;
         return most;
     }

@@ -16,8 +16,11 @@ static void use_rows(Sheet *sheet) {
                         .count = 2,
                         .catalog = (const Benchmark *[]){sheet->benchmark, NULL}};
     summarize_run(&out, &run);
-    Comparison comparison = compare_runs(&twice);
-    render_comparison(&out, &twice, &comparison, FORMAT_LATEX, 5);
+    Comparison comparison = comparison_begin(&twice);
+    comparison_judge(&comparison, &twice);
+    render_comparison(
+        &out, &(ComparisonView){
+                  .runs = &twice, .comparison = &comparison, .format = FORMAT_LATEX, .limit = 5});
     comparison_free(&comparison);
     Gallery gallery = {0};
     Drawings drawings = {0};
