@@ -44,13 +44,13 @@ template <int Traffic> static __device__ uint32_t read_global(const Interference
     uint32_t at = stream * uint64_t{vectors / BURST_VECTORS} / streams * BURST_VECTORS + lane;
     // Only a safeguard: it is one burst, a trip to the L2, for each request of the timed warps.
     const uint32_t most = INTERFERENCE_UNROLL * job.warps * job.rounds;
-    const volatile uint32_t *flag = job.finished + blockIdx.x * INTERFERENCE_FLAG_WORDS;
+    const volatile uint64_t *flag = &job.finished[blockIdx.x].cycles;
     uint32_t error = 0, bursts = 0;
     uint4 burst[INTERFERENCE_IN_FLIGHT];
     bool finished = false;
 #pragma unroll 1
     while (!finished) {
-        const uint32_t signal = *flag;
+        const uint64_t signal = *flag;
         at = (at + BURST_VECTORS) & (vectors - 1);
         if constexpr (Traffic == TRAFFIC_COPY) {
             copy_burst(landing, source + at);
@@ -60,7 +60,7 @@ template <int Traffic> static __device__ uint32_t read_global(const Interference
                 burst[i] = __ldca(source + at + i * WARP);
             error += burst_error(burst, at);
         }
-        finished = ++bursts == most || __any_sync(ALL_LANES, signal);
+        finished = ++bursts == most || __any_sync(ALL_LANES, signal != 0);
     }
     if constexpr (Traffic == TRAFFIC_COPY) {
 #pragma unroll
@@ -71,6 +71,10 @@ template <int Traffic> static __device__ uint32_t read_global(const Interference
     if (lane == 0)
         job.bursts[stream] = bursts;
     return job.seed + error;
+}
+
+static __device__ void sync_timed_warps(const InterferenceJob &job) {
+    asm volatile("bar.sync 1, %0;" ::"r"(job.warps * WARP) : "memory");
 }
 
 template <int Op, int Width>
@@ -85,6 +89,8 @@ static __device__ uint32_t access_shared(const InterferenceJob &job, uint32_t ad
                 sum += word_sum(shared_load<Width>(address));
             else
                 shared_store<Width>(address, own);
+        // Loads that never pause starve the traffic, to a degree that changes from run to run.
+        sync_timed_warps(job);
     }
     return Op == INTERFERENCE_LOAD ? sum : word_sum(shared_load<Width>(address));
 }
@@ -103,15 +109,23 @@ static __global__ __launch_bounds__(FULL_BLOCK) void interference(const Interfer
     const long long start = start_clock();
     if (threadIdx.x < threads) {
         job.out[thread_in_grid()] = access_shared<Op, Width>(job, address, own);
-        // A barrier for the timed warps alone.
-        asm volatile("bar.sync 1, %0;" ::"r"(threads) : "memory");
-        if (threadIdx.x == 0) {
-            atomicAdd(reinterpret_cast<unsigned long long *>(job.total_cycles), clock64() - start);
-            atomicExch(job.finished + blockIdx.x * INTERFERENCE_FLAG_WORDS, 1);
-        }
+        if (threadIdx.x == 0)
+            *static_cast<volatile uint64_t *>(&job.finished[blockIdx.x].cycles) = clock64() - start;
     } else {
         job.out[thread_in_grid()] = read_global<Traffic>(job);
     }
+}
+
+static __global__ void collect_cycles(const InterferenceJob job) {
+    uint64_t total = 0;
+    for (int block = threadIdx.x; block < job.blocks; block += WARP) {
+        total += job.finished[block].cycles;
+        job.finished[block].cycles = 0;
+    }
+    for (int distance = WARP / 2; distance; distance /= 2)
+        total += __shfl_xor_sync(ALL_LANES, total, distance);
+    if (threadIdx.x == 0)
+        *job.total_cycles = total;
 }
 
 cudaError_t interference_fill_launch(const InterferenceJob *job) {
@@ -120,21 +134,17 @@ cudaError_t interference_fill_launch(const InterferenceJob *job) {
 }
 
 cudaError_t interference_launch(const InterferenceJob *job) {
-    const size_t flag_bytes = job->blocks * INTERFERENCE_FLAG_WORDS * sizeof(uint32_t);
-    cudaError_t status = cudaMemsetAsync(job->finished, 0, flag_bytes);
-    if (status == cudaSuccess)
-        status = cudaMemsetAsync(job->total_cycles, 0, sizeof *job->total_cycles);
-    if (status != cudaSuccess)
-        return status;
     const int copied_bytes =
         job->traffic == TRAFFIC_COPY ? job->traffic_warps * INTERFERENCE_BURST_BYTES : 0;
     const Shape shape = {job->blocks, (job->warps + job->traffic_warps) * WARP, copied_bytes};
-    return with_constant<INTERFERENCE_LOAD, INTERFERENCE_STORE>(job->op, [&](auto op) {
-        return with_constant<4, 16>(job->width, [&](auto width) {
-            return with_constant<TRAFFIC_LOAD, TRAFFIC_COPY>(job->traffic, [&](auto traffic) {
-                return launch(interference<CONSTANT(op), CONSTANT(width), CONSTANT(traffic)>, shape,
-                              *job);
+    const cudaError_t status =
+        with_constant<INTERFERENCE_LOAD, INTERFERENCE_STORE>(job->op, [&](auto op) {
+            return with_constant<4, 16>(job->width, [&](auto width) {
+                return with_constant<TRAFFIC_LOAD, TRAFFIC_COPY>(job->traffic, [&](auto traffic) {
+                    return launch(interference<CONSTANT(op), CONSTANT(width), CONSTANT(traffic)>,
+                                  shape, *job);
+                });
             });
         });
-    });
+    return status != cudaSuccess ? status : launch(collect_cycles, {1, WARP}, *job);
 }

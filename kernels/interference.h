@@ -12,8 +12,13 @@ enum {
     INTERFERENCE_UNROLL = 32,
     INTERFERENCE_IN_FLIGHT = 4, // global loads of 16 bytes per lane
     INTERFERENCE_BURST_BYTES = INTERFERENCE_IN_FLIGHT * WARP * 16,
-    INTERFERENCE_FLAG_WORDS = 32, // a cache line, so that blocks do not queue for one
 };
+
+// A cache line for each block, so that blocks do not queue for one.
+typedef struct {
+    uint64_t cycles; // 0 until the timed warps have finished, and again after the launch
+    uint64_t padding[15];
+} InterferenceFlag;
 
 // The first `warps` warps of a block access consecutive words of shared memory, which start as
 // seeded_word(index, seed), and only they are timed. A thread that loads puts out the sum of what
@@ -31,8 +36,8 @@ typedef struct {
     int blocks, warps, traffic_warps, rounds;
     void *source;
     size_t source_bytes; // a power of two
-    uint32_t *finished;  // a flag for each block
-    uint32_t *bursts;    // how many each traffic warp read
+    InterferenceFlag *finished;
+    uint32_t *bursts; // how many each traffic warp read
     uint32_t *out;
     uint64_t *total_cycles; // of all blocks
 } InterferenceJob;

@@ -10,4 +10,5 @@ done
 cat <<'CLAIMS'
 interference<.*, @TRAFFIC_LOAD@> ; 0- ; LDG?\..*128.*=4 LDG?\..*=5 SHARED=0
 interference<.*, @TRAFFIC_COPY@> ; 80- ; LDGSTS.*BYPASS.*128.*=4 LDG?\..*=1 STS.*=0
+collect_cycles ; 0- ; untimed
 CLAIMS

@@ -44,7 +44,7 @@ static double requests(const InterferenceJob *job) {
 static bool set_up(Trial *trial) {
     InterferenceJob *job = trial->state;
     const size_t blocks = (size_t)job->blocks;
-    const size_t flag_bytes = blocks * INTERFERENCE_FLAG_WORDS * sizeof *job->finished;
+    const size_t flag_bytes = blocks * sizeof *job->finished;
     const int64_t rough_cycles = max64(job->warps, LONE_WARP_CYCLES) * job->width / 4;
     job->seed = (uint32_t)trial->seed;
     job->rounds = trial_repeats(trial, (int)(TARGET_CYCLES / (INTERFERENCE_UNROLL * rough_cycles)));
@@ -57,7 +57,8 @@ static bool set_up(Trial *trial) {
     job->out = trial_output(trial, blocks * block_threads(job) * sizeof *job->out);
     // SMs differ in how much traffic gets through, so the time is their mean, as the counts are.
     job->total_cycles = trial_clocks(trial, 1);
-    return job->total_cycles && trial_cuda(trial, interference_fill_launch(job));
+    return job->total_cycles && trial_cuda(trial, cudaMemset(job->finished, 0, flag_bytes)) &&
+           trial_cuda(trial, interference_fill_launch(job));
 }
 
 static bool launch(Trial *trial) {

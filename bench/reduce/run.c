@@ -5,7 +5,7 @@
 #include <string.h>
 
 // With these, no f32 sum reaches 2^24.
-enum { SUMS = 128, CONTENDED_SUMS = 4, SHUFFLE_ROUNDS = 64 };
+enum { SUMS = 1024, CONTENDED_SUMS = 32, SHUFFLE_ROUNDS = 512 };
 // The scheduler favours the oldest blocks, so one wave would end with the SM half empty.
 enum { WAVES = 8 };
 
@@ -24,7 +24,13 @@ static size_t words_per_block(const ReduceJob *job) {
     return job->method == REDUCE_LONE_SHUFFLE ? (size_t)job->threads / WARP : 1;
 }
 
-static bool take_buffers(Trial *trial, ReduceJob *job) {
+// The steps of a launch are shared among its waves.
+static bool prepare_launch(Trial *trial, int waves) {
+    ReduceJob *job = trial->state;
+    const int sums = retries_in_every_lane(trial->point) ? CONTENDED_SUMS : SUMS;
+    job->steps = job->method == REDUCE_LONE_SHUFFLE
+                     ? REDUCE_SHUFFLE_UNROLL * trial_repeats(trial, SHUFFLE_ROUNDS / waves)
+                     : trial_repeats(trial, sums / waves);
     job->out = trial_output(trial, (size_t)job->blocks * words_per_block(job) * sizeof *job->out);
     return trial_sm_clock(trial, job->blocks, &job->clock);
 }
@@ -32,14 +38,11 @@ static bool take_buffers(Trial *trial, ReduceJob *job) {
 static bool set_up(Trial *trial) {
     ReduceJob *job = trial->state;
     job->seed = (uint32_t)trial->seed;
-    if (job->method == REDUCE_LONE_SHUFFLE)
-        job->steps = REDUCE_SHUFFLE_UNROLL * trial_repeats(trial, SHUFFLE_ROUNDS);
-    else
-        job->steps =
-            trial_repeats(trial, retries_in_every_lane(trial->point) ? CONTENDED_SUMS : SUMS);
+    if (!prepare_launch(trial, 1))
+        return false;
     trial->counted_units = (double)job->steps * job->blocks;
     trial->has_dry_launch = true;
-    return take_buffers(trial, job);
+    return true;
 }
 
 static bool launch(Trial *trial) {
@@ -95,7 +98,7 @@ static bool conclude(Trial *trial, const Timing *timing) {
     if (!trial_cuda(trial, reduce_resident_blocks(job, &resident)))
         return false;
     job->blocks *= resident * trial_repeats(trial, WAVES);
-    if (!take_buffers(trial, job) || !trial_measure(trial, launch, check, &full))
+    if (!prepare_launch(trial, WAVES) || !trial_measure(trial, launch, check, &full))
         return false;
     trial->result->metrics[BLOCKS_PER_SM] = resident;
     trial_report(trial, THROUGHPUT, (double)job->threads * job->steps / full.cycles.median,
