@@ -12,6 +12,9 @@
 
 #include <stdlib.h>
 
+// With more, a second set of figures for narrow windows would make the page too heavy.
+enum { MAX_RUNS_DRAWN_TWICE = 4 };
+
 typedef struct {
     const Runs *runs;
     const ReportSettings *settings;
@@ -49,7 +52,8 @@ static void add_plot(Report *report, size_t sheet, const Plot *plot, bool publis
     add_shell_option(&exhibit.command, "--size", settings->size_name);
     text_add(&exhibit.command, " -o %s.pdf", plot->name);
     exhibit.parts = add_drawings(report, &exhibit, plot, settings->size, report->formats);
-    if (report->formats[IMAGE_SVG] && settings->size.width > 1.5 * column_size.width)
+    if (report->formats[IMAGE_SVG] && settings->size.width > 1.5 * column_size.width &&
+        report->runs->count <= MAX_RUNS_DRAWN_TWICE)
         exhibit.narrow = add_drawings(report, &exhibit, plot, column_size,
                                       (const bool[IMAGE_FORMATS]){[IMAGE_SVG] = true});
     APPEND(report->exhibits.items, report->exhibits.count, exhibit);

@@ -1,7 +1,7 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "bench/catalog.h"
-#include "harness/report/comparison_tables.h"
+#include "harness/report/comparison_view.h"
 #include "harness/report/gallery.h"
 #include "harness/report/images.h"
 #include "harness/report/summary.h"
