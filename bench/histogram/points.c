@@ -9,7 +9,7 @@
 #include <string.h>
 
 #define RACE " strategy=read,cub,auto"
-#define CONTENDERS "scrambled,sliced,packed16,packed8,partition"
+#define CONTENDERS ",sliced,packed16,packed8,partition"
 
 const char *const histogram_quick_grid[] = {
     "key=u8 bytes=256Mi data=uniform,onebank",
@@ -22,29 +22,28 @@ const char *const histogram_quick_grid[] = {
 
 const char *const histogram_full_grid[] = {
     // The headline cases, with every strategy that could win the hard ones.
-    "key=u8 bins=256 bytes=1Mi,16Mi,1Gi data=uniform,zipf,constant,onebank" RACE,
-    "bins=256,4Ki,48Ki,64Ki,256Ki,1Mi bytes=1Mi,16Mi,256Mi,1Gi" RACE,
-    "bins=48Ki,64Ki,256Ki,1Mi bytes=1Mi,16Mi,256Mi,1Gi strategy=" CONTENDERS,
-    "bins=48Ki,64Ki,256Ki,1Mi bytes=1Mi,16Mi strategy=cached,global",
+    "key=u8 bins=256 data=uniform,zipf,constant,onebank" RACE,
+    "bins=256,4Ki,48Ki,64Ki" RACE,
+    "bins=256Ki bytes=16Mi,1Gi" RACE CONTENDERS,
+    "bins=1Mi" RACE ",packed8",
+    "bins=256,48Ki,64Ki,1Mi bytes=16Mi" RACE,
+    "bins=48Ki,64Ki,256Ki,1Mi bytes=1Mi" RACE ",global",
     "bins=256,64Ki bytes=1Mi..1Gi*4 data=uniform" RACE,
-    "key=i64,f32 bins=256,48Ki strategy=read,auto",
-    "key=i64,f32 data=uniform" RACE,
-    // The map of all strategies, with fewer bins for the distributions that resemble another.
+    "key=i64,f32 bins=256,48Ki data=uniform" RACE,
+    "key=i64,f32 bins=48Ki strategy=read,auto",
+    // The map of all strategies.
+    "bins=256,4Ki,64Ki,256Ki,1Mi bytes=256Mi",
+    "bins=16,1Ki,16Ki bytes=256Mi data=uniform,zipf",
     "key=u8 bins=256 bytes=256Mi data=uniform,zipf,constant,onebank strategy=" FEW_BINS,
-    "key=u16 bins=256,4Ki,64Ki bytes=256Mi data=uniform,zipf",
-    "bins=2,16..1Mi*4 bytes=256Mi data=uniform,zipf,constant,onebank",
-    "bins=256,4Ki,64Ki,1Mi bytes=256Mi",
+    "key=u16 bins=256,4Ki,64Ki bytes=256Mi data=uniform" RACE CONTENDERS,
     // The most bins.
-    "bins=32Mi bytes=256Mi strategy=read,cub,auto,global",
-    "bins=4Mi,32Mi data=uniform" RACE ",global",
+    "bins=32Mi bytes=256Mi data=uniform,sorted,hot" RACE ",global",
     // The plans of GPUs with less shared memory.
-    "bins=1Mi shared=48Ki,64Ki,99Ki strategy=read,auto",
-    "bins=64Ki,256Ki shared=48Ki,64Ki,99Ki data=uniform,zipf strategy=read,auto",
-    // Around the places where a strategy ends or auto changes, with 227 KiB per block.
-    "bins=1816,1817,12288,12289,58112,58113,116160,116161,464640,464641 bytes=256Mi data=uniform "
-    "strategy=read,auto,block,optin,lane," CONTENDERS,
+    "bins=1Mi shared=48Ki,64Ki,99Ki strategy=auto",
+    // Where auto changes, with 227 KiB per block.
+    "bins=58112,58113,116160,116161,464640,464641 bytes=256Mi data=uniform strategy=auto",
     // A ragged length.
-    "key=u8,u16,u32,i64,f32 bins=251 bytes=10000019 data=zipf",
+    "key=u8,u16,u32,i64,f32 bins=251 bytes=10000019 data=zipf strategy=auto",
     NULL,
 };
 

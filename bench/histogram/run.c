@@ -34,6 +34,8 @@ static bool set_up(Trial *trial) {
     HistogramJob *job = &state->job;
     trial->counted_units = (double)job->count / WARP;
     trial->cold_cache = needs_cold_cache(trial->device, (int64_t)input_bytes(job));
+    // `sampled` queues seven kernels.
+    trial->queue_microseconds = 100;
     if (state->shrunk)
         trial_shrunk(trial, BYTES, (int64_t)input_bytes(job));
     void *keys = trial_buffer(trial, input_bytes(job));

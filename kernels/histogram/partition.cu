@@ -6,7 +6,7 @@
 
 // In keys counted: looking at a tile, starting on its part of a bucket, and merging a bin.
 constexpr uint32_t TILE_COST = 32, START_COST = 64, BIN_COST = 1;
-// A group has enough lanes to take a usual segment in one round, with a load to spare.
+// A group has enough threads to take a usual segment in one round, with a load to spare.
 constexpr int LOADS_PER_ROUND = 6;
 constexpr uint32_t MAX_GROUP = 256;
 
@@ -27,7 +27,13 @@ static __device__ void count_vector(uint4 vector, uint32_t offset, uint32_t leng
 
 // A bucket's keys within one tile.
 struct Segment {
-    uint32_t place, start, end;
+    uint32_t place;
+    uint32_t start : 16, end : 16;
+
+    __device__ Segment of_lane(int lane) const {
+        const uint32_t bounds = __shfl_sync(ALL_LANES, uint32_t{end} << 16 | start, lane);
+        return {__shfl_sync(ALL_LANES, place, lane), bounds & 0xffff, bounds >> 16};
+    }
 
     __device__ uint32_t first_vector() const {
         return start / LOW_BITS_PER_VECTOR;
@@ -51,7 +57,7 @@ struct Segments {
     // Counts up to LOADS_PER_ROUND of the segment's vectors, from `first` and `step` apart.
     __device__ void count_round(Segment segment, uint32_t first, uint32_t step) const {
         const uint4 *vectors = partition.low_bits + segment.place * SORTED_VECTORS;
-        uint4 batch[LOADS_PER_ROUND];
+        uint4 batch[LOADS_PER_ROUND] = {};
 #pragma unroll
         for (int i = 0; i < LOADS_PER_ROUND; i++)
             if (first + i * step < segment.end_vector())
@@ -72,9 +78,7 @@ struct Segments {
 #pragma unroll 1
         for (; left; left &= left - 1) {
             const int owner = __ffs(left) - 1;
-            const Segment segment = {__shfl_sync(ALL_LANES, own.place, owner),
-                                     __shfl_sync(ALL_LANES, own.start, owner),
-                                     __shfl_sync(ALL_LANES, own.end, owner)};
+            const Segment segment = own.of_lane(owner);
 #pragma unroll 1
             for (uint32_t at = segment.first_vector() + done; at < segment.end_vector();
                  at += LOADS_PER_ROUND * threads)
@@ -119,32 +123,42 @@ static __device__ void count_bucket(const HistogramJob &job, const Partition &pa
     __syncthreads();
 }
 
+static __device__ uint32_t total_cost(const HistogramJob &job, const Partition &partition) {
+    uint32_t total = 0;
+    for (uint32_t bucket = threadIdx.x % WARP; bucket < partition.buckets; bucket += WARP)
+        total += bucket_cost(job, partition, bucket);
+    return warp_sum(total);
+}
+
+// Moves `bucket` on to the first whose work ends after `point`, and `start` to where that begins.
+static __device__ void find_bucket(const HistogramJob &job, const Partition &partition,
+                                   uint32_t point, uint32_t &bucket, uint32_t &start) {
+    for (int skipped = WARP; skipped == WARP && bucket < partition.buckets; bucket += skipped) {
+        const uint32_t cost = bucket_cost(job, partition, bucket + threadIdx.x % WARP);
+        const bool is_before = start + warp_inclusive_scan(cost) <= point;
+        skipped = __popc(__ballot_sync(ALL_LANES, is_before));
+        start += warp_sum(is_before ? cost : 0);
+    }
+}
+
 // Every warp works out the same shares, which saves a barrier.
 static __global__ ONE_BLOCK_PER_SM void histogram_buckets(const HistogramJob job,
                                                           const Partition partition) {
-    const uint32_t lane = threadIdx.x % WARP;
-    uint32_t total = 0;
     wait_for_earlier_kernels();
-    for (uint32_t bucket = lane; bucket < partition.buckets; bucket += WARP)
-        total += bucket_cost(job, partition, bucket);
-    const uint32_t share = warp_sum(total) / gridDim.x + 1;
-    const uint32_t from = blockIdx.x * share, to = from + share;
-    for (uint32_t base = 0, before = 0; base < partition.buckets && before < to; base += WARP) {
-        const uint32_t lane_cost = bucket_cost(job, partition, base + lane);
-        const uint32_t lane_end = before + warp_inclusive_scan(lane_cost);
-        before = __shfl_sync(ALL_LANES, lane_end, WARP - 1);
-        uint32_t ours =
-            __ballot_sync(ALL_LANES, lane_cost && lane_end > from && lane_end - lane_cost < to);
-        for (; ours; ours &= ours - 1) {
-            const int owner = __ffs(ours) - 1;
-            const uint32_t cost = __shfl_sync(ALL_LANES, lane_cost, owner);
-            const uint32_t start = __shfl_sync(ALL_LANES, lane_end, owner) - cost;
-            const auto place_at = [&](uint32_t point) -> uint32_t {
-                return uint64_t{min(max(point, start) - start, cost)} * partition.tiles / cost;
-            };
-            if (place_at(from) < place_at(to))
-                count_bucket(job, partition, base + owner, place_at(from), place_at(to));
-        }
+    const uint32_t total = total_cost(job, partition), share = total / gridDim.x + 1;
+    const uint32_t to = min((blockIdx.x + 1) * share, total);
+    uint32_t bucket = 0, start = 0;
+#pragma unroll 1
+    for (uint32_t from = blockIdx.x * share; from < to;) {
+        find_bucket(job, partition, from, bucket, start);
+        const uint32_t cost = bucket_cost(job, partition, bucket);
+        const auto place_at = [&](uint32_t point) -> uint32_t {
+            return uint64_t{point - start} * partition.tiles / cost;
+        };
+        const uint32_t first = place_at(from);
+        from = min(start + cost, to);
+        if (first < place_at(from))
+            count_bucket(job, partition, bucket, first, place_at(from));
     }
 }
 

@@ -161,6 +161,14 @@ static __device__ bool count_at_once(const HistogramJob &job, const Partition &p
     if (__syncthreads_count(cache.claim(pick_bin(bins), place)) > FEW_CONFLICTS ||
         __syncthreads_count(cache.holds(pick_bin(bins, 5), place)) < ENOUGH_HITS)
         return false;
+    // A row that is too rare for the first claims, but in every tile, would queue in the L2 too.
+    uint32_t missing = ~0u;
+#pragma unroll
+    for (int i = 2; i < KEYS_PER_THREAD; i += 5)
+        missing = cache.holds(bins[i], place) ? missing : bins[i];
+    __syncthreads();
+    if (missing != ~0u)
+        cache.claim_if_free(missing, place);
     clear_shared(cache.counts, sizeof cache.counts);
     cache.count(job, bins, place);
     __syncthreads();

@@ -32,6 +32,10 @@ struct RowCache {
         return old != NO_ROW && old != bin / WARP;
     }
 
+    __device__ void claim_if_free(uint32_t bin, uint32_t tile) {
+        atomicCAS(&rows[slot_of(bin, tile)], NO_ROW, bin / WARP);
+    }
+
     __device__ bool holds(uint32_t bin, uint32_t tile) const {
         return rows[slot_of(bin, tile)] == bin / WARP;
     }

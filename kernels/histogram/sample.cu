@@ -6,9 +6,10 @@
 constexpr int FEW_ROWS = 140, VERY_FEW_ROWS = 24;
 // Packed counters are slow if the largest group of equal keys in a warp averages more than this.
 constexpr uint32_t MANY_PEERS = 4;
-// More keys than this seen by two warps mean fewer than about 40,000 common ones, and then 8-bit
-// counters overflow often.
-constexpr int FEW_REPEATS = 13;
+// Keys that a second warp sees tell how many are common, and so whether 8-bit counters overflow
+// often. This many mean about 20,000 common keys, which is enough for LONG_INPUT keys; a shorter
+// input needs fewer.
+constexpr uint32_t FEW_REPEATS = 24, LONG_INPUT = 1 << 28;
 
 constexpr uint32_t SEEN_BITS = 1 << 18;
 
@@ -47,9 +48,9 @@ static __global__ ONE_BLOCK_PER_SM void histogram_sample(const HistogramJob job,
     if (leads)
         atomicMax(&seen.peers[warp], __popc(peers));
     const int rows = __syncthreads_count(leads && mark(seen.rows, bin % SEEN_BITS / WARP));
-    const int repeats = __syncthreads_count(leads && !mark(seen.bins, bin % SEEN_BITS));
+    const uint32_t repeats = __syncthreads_count(leads && !mark(seen.bins, bin % SEEN_BITS));
     const bool crowded = warp_sum(seen.peers[lane]) > MANY_PEERS * WARP;
-    const bool even = !crowded && repeats <= FEW_REPEATS;
+    const bool even = !crowded && repeats <= FEW_REPEATS * min(max(LONG_INPUT / count, 1u), 4u);
     // Dozens of scattered common keys share the cache's slots, but suit 16-bit counters.
     const bool few_rows = rows <= (crowded || even ? FEW_ROWS : VERY_FEW_ROWS);
     wait_for_earlier_kernels();
