@@ -32,7 +32,8 @@ const char *const histogram_full_grid[] = {
     "key=i64,f32 bins=256,48Ki data=uniform" RACE,
     "key=i64,f32 bins=48Ki strategy=read,auto",
     // The map of all strategies.
-    "bins=256,4Ki,64Ki,256Ki,1Mi bytes=256Mi",
+    "bins=256,4Ki,64Ki,1Mi bytes=256Mi",
+    "bins=256Ki bytes=256Mi" RACE CONTENDERS ",cluster,cached,sampled",
     "bins=16,1Ki,16Ki bytes=256Mi data=uniform,zipf",
     "key=u8 bins=256 bytes=256Mi data=uniform,zipf,constant,onebank strategy=" FEW_BINS,
     "key=u16 bins=256,4Ki,64Ki bytes=256Mi data=uniform" RACE CONTENDERS,

@@ -5,10 +5,9 @@
 #include <numeric>
 
 // In keys counted: looking at a tile, starting on its part of a bucket, and merging a bin.
-constexpr uint32_t TILE_COST = 32, START_COST = 64, BIN_COST = 1;
+constexpr uint32_t TILE_COST = 32, START_COST = 64, BIN_COST = 3;
 // A group has enough threads to take a usual segment in one round, with a load to spare.
 constexpr int LOADS_PER_ROUND = 6;
-constexpr uint32_t MAX_GROUP = 256;
 
 static __device__ uint32_t bucket_cost(const HistogramJob &job, const Partition &partition,
                                        uint32_t bucket) {
@@ -113,7 +112,7 @@ static __device__ void count_bucket(const HistogramJob &job, const Partition &pa
     const BucketTotal total = partition.totals[bucket];
     const uint32_t vectors = total.keys / total.tiles / LOW_BITS_PER_VECTOR;
     uint32_t threads = 2;
-    while (threads < MAX_GROUP && threads * (LOADS_PER_ROUND - 1) < vectors)
+    while (threads < FULL_BLOCK && threads * (LOADS_PER_ROUND - 1) < vectors)
         threads *= 2;
     clear_shared(shared_bins, job.shape.shared_bytes);
     Segments{partition, bucket, end, spare_bin(1 << bits)}.count_from(first, threads);

@@ -9,7 +9,7 @@ constexpr int SORT_WARPS = SORT_THREADS / WARP;
 constexpr int WAVES_IF_SAMPLED = 8;
 constexpr int MANY_BUCKETS = 256;
 // The share of a tile's keys that the cache must hold, in threads that find theirs.
-constexpr int ENOUGH_HITS = SORT_THREADS * 27 / 32;
+constexpr int ENOUGH_HITS = SORT_THREADS * 27 / 32, MOST_HITS = SORT_THREADS * 93 / 100;
 // More claims than this that meet mean that a common row has no slot, and would queue in the L2.
 constexpr int FEW_CONFLICTS = 11;
 constexpr int ADDS_IN_FLIGHT = 8;
@@ -145,6 +145,17 @@ static __device__ void sort_tile(const HistogramJob &job, const Partition &parti
     }
 }
 
+// A row that is too rare for the first claims, but in every tile, would queue in the L2 too.
+static __device__ void claim_more_rows(const TileBins &bins, uint32_t place, RowCache &cache) {
+    uint32_t missing = ~0u;
+#pragma unroll
+    for (int i = 2; i < KEYS_PER_THREAD; i += 5)
+        missing = cache.holds(bins[i], place) ? missing : bins[i];
+    __syncthreads();
+    if (missing != ~0u)
+        cache.claim_if_free(missing, place);
+}
+
 // False if the tile must be sorted.
 static __device__ bool count_at_once(const HistogramJob &job, const Partition &partition,
                                      uint32_t place, const TileBins &bins, SortSpace &space) {
@@ -158,17 +169,14 @@ static __device__ bool count_at_once(const HistogramJob &job, const Partition &p
         count_windows(job, bins, first, span.y, space);
         return true;
     }
-    if (__syncthreads_count(cache.claim(pick_bin(bins), place)) > FEW_CONFLICTS ||
-        __syncthreads_count(cache.holds(pick_bin(bins, 5), place)) < ENOUGH_HITS)
+    if (__syncthreads_count(cache.claim(pick_bin(bins), place)) > FEW_CONFLICTS)
         return false;
-    // A row that is too rare for the first claims, but in every tile, would queue in the L2 too.
-    uint32_t missing = ~0u;
-#pragma unroll
-    for (int i = 2; i < KEYS_PER_THREAD; i += 5)
-        missing = cache.holds(bins[i], place) ? missing : bins[i];
-    __syncthreads();
-    if (missing != ~0u)
-        cache.claim_if_free(missing, place);
+    const int hits = __syncthreads_count(cache.holds(pick_bin(bins, 5), place));
+    if (hits < ENOUGH_HITS)
+        return false;
+    // More misses would only fill the free slots with rare rows.
+    if (hits >= MOST_HITS)
+        claim_more_rows(bins, place, cache);
     clear_shared(cache.counts, sizeof cache.counts);
     cache.count(job, bins, place);
     __syncthreads();

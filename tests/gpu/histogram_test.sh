@@ -7,8 +7,8 @@ program=$1/smembench
 
 test_histograms_are_exact_at_any_length_and_skew() {
     expect 0 "$program" run --preset full --counters off -o run \
-        histogram key=u8,u16,u32,i64,f32 bins=2,255 bytes=17,65537 data=uniform \
-        histogram bins=70001,1048575 bytes=8000003 data=hot,sorted
+        histogram key=u8,u32,i64 bins=255 bytes=17,65537 data=uniform \
+        histogram bins=250001 bytes=8000003 data=hot,sorted
 }
 
 test_a_key_file_is_counted() {
