@@ -5,7 +5,7 @@
 #include "bench/histogram/strategy.h"
 #include "bench/support/spec.h"
 
-enum { KEY, BINS, DATA, BYTES, RANGE, SHARED, STRATEGY };
+enum { KEY, BINS, DATA, BYTES, STRATEGY, RANGE, SHARED };
 enum {
     GB_PER_S,
     BYTES_PER_CLOCK,
