@@ -32,7 +32,8 @@ static Ratios ratios(const Cases *all, int over, int under, const char *where) {
     Ratios found = {.least = INFINITY};
     Selection selection = select_rows(all->sheet->benchmark, where);
     double log_sum = 0;
-    for (const Case *entry = all->cases; entry < all->cases + all->count; entry++) {
+    for (size_t i = 0; i < all->count; i++) {
+        const Case *entry = &all->cases[i];
         const double rate = rate_of(*entry, over);
         const double other = rate_of(*entry, under);
         if (!(rate > 0 && other > 0) ||
@@ -99,7 +100,8 @@ static void add_file_findings(const Cases *all, Text *lines) {
     const Sheet *sheet = all->sheet;
     Index said = {0};
     Text line = {0};
-    for (const Case *entry = all->cases; entry < all->cases + all->count; entry++) {
+    for (size_t i = 0; i < all->count; i++) {
+        const Case *entry = &all->cases[i];
         const char *source = sheet_text(sheet, entry->row, "source");
         const bool raw = strcmp(source, "raw") == 0;
         if (!raw && strcmp(source, "npy") != 0)
