@@ -60,6 +60,14 @@ test_what_is_left_out_is_chosen_from_the_axes_that_vary() {
     contains f.svg '>GPU<'
 }
 
+test_unlike_points_are_not_joined_into_one_line() {
+    runs occupancy
+    expect 0 "$program" plot h100 --select 'occupancy test=resident carveout=default bytes=0,48Ki' \
+        --select 'occupancy test=streams bytes=12Ki,96Ki' -o f.svg
+    equal "$(grep -c '^# index' f.dat)" 2
+    contains f.svg 'four streams'
+}
+
 test_an_axis_without_a_place_is_an_error() {
     runs atomics
     refuses 'the axis result (unused, used) varies' "$program" plot h100 --select 'atomics op=add' \

@@ -94,6 +94,7 @@ test_a_run_before_and_after_a_fix_gets_named_bars() {
     expect 0 "$program" report run -o report
     equal "$(cd report && echo *.svg)" pattern-sweep.svg
     contains report/pattern-sweep.svg '33*lane'
+    contains report/pattern-sweep.svg 'Index expression'
     contains report/pattern-sweep.svg '>32.1<'
 }
 

@@ -42,14 +42,35 @@ static Dimensions choose_x(const Slice *slice, Dimensions open) {
     for (int axis = 0; axis < DIMENSION_RUN; axis++)
         if (slice->values[axis] >= MIN_LINE_POINTS && is_number(slice, DIMENSION_BIT(axis)))
             numbers |= DIMENSION_BIT(axis);
-    return slice_longest(slice, open & numbers ? open & numbers : open);
+    if (open & numbers)
+        return slice_longest(slice, open & numbers);
+    // Of axes that only rename each other, the first is the one that a benchmark is about.
+    const Dimensions longest = slice_longest(slice, open);
+    for (int axis = 0; axis < DIMENSION_RUN; axis++)
+        if (open & DIMENSION_BIT(axis) && (longest == DIMENSION_BIT(axis) ||
+                                           slice_followers(slice, DIMENSION_BIT(axis)) & longest))
+            return DIMENSION_BIT(axis);
+    return longest;
+}
+
+// An axis that changes at some places along a line would make one line of unlike things.
+static Dimensions choose_series(const Slice *slice, const Arrangement *arrangement) {
+    const Dimensions open = open_axes(slice, arrangement);
+    const size_t points = slice_count_groups(slice, arrangement->x);
+    if (open || !is_number(slice, arrangement->x) || points < MIN_LINE_POINTS)
+        return slice_longest(slice, open);
+    Dimensions few = slice_followers(slice, arrangement->x) & ~placed(arrangement);
+    for (int axis = 0; axis < DIMENSION_RUN; axis++)
+        if (slice->values[axis] > MAX_CHOSEN_LINES || slice->values[axis] == points)
+            few &= ~DIMENSION_BIT(axis);
+    return slice_longest(slice, few);
 }
 
 static void choose_axes(const Slice *slice, Arrangement *arrangement) {
     if (!arrangement->x)
         arrangement->x = choose_x(slice, open_axes(slice, arrangement));
     if (!arrangement->series)
-        arrangement->series = slice_longest(slice, open_axes(slice, arrangement));
+        arrangement->series = choose_series(slice, arrangement);
     if (!arrangement->panels)
         arrangement->panels = slice_longest(slice, open_axes(slice, arrangement));
     if (!arrangement->x && !(placed(arrangement) & RUN_BIT)) {

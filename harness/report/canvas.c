@@ -85,6 +85,11 @@ static double spare_height(const Canvas *canvas, FigureSize size) {
     return size.height - canvas->header - rows * canvas->title_height - feet - axis_title * size.em;
 }
 
+// The height that the panels need for an upright title to stand beside them whole.
+static double height_for_title(const Canvas *canvas, const char *title) {
+    return (string_ems(title) + 1 - axis_title) * canvas->pen.em - canvas->foot_height;
+}
+
 static void name_columns(Canvas *canvas, const Plot *plot) {
     const double em = canvas->pen.em;
     const size_t count = plot->level_count[BY_CATEGORY];
@@ -130,7 +135,11 @@ static void lay_out_lines(Canvas *canvas, const Plot *plot, FigureSize size) {
     const double liked =
         fmin(fmax(0.6 * canvas->panel_width, (series > 4 ? 17 : 12) * size.em), 21 * size.em);
     for (size_t row = 0; row < canvas->rows; row++)
-        canvas->heights[row] = size.exact_height ? spare : fmin(spare, liked);
+        canvas->heights[row] =
+            size.exact_height
+                ? spare
+                : fmin(spare,
+                       fmax(liked, height_for_title(canvas, plot->y_label) / (double)canvas->rows));
     canvas->fits &= spare >= least_plot_height * size.em &&
                     series <= (arrangement->series == RUN_BIT ? MAX_RUN_LINES : MAX_VALUE_LINES);
 }
@@ -168,7 +177,8 @@ static void lay_out_bars(Canvas *canvas, const Plot *plot, FigureSize size) {
     const double beside = 0.45 * em + (canvas->names_above ? names : 0);
     const double spare = spare_height(canvas, size) / (double)slots;
     const double liked = fmax(bars * (bars > 1 ? 1.1 : 1.3) * em + beside, names + 0.2 * em);
-    canvas->slot = size.exact_height ? spare : fmin(spare, liked);
+    const double titled = height_for_title(canvas, plot->x_label) / (double)slots;
+    canvas->slot = size.exact_height ? spare : fmin(spare, fmax(liked, titled));
     canvas->bar = fmin(fmax(canvas->slot - beside, 1) / bars, (size.exact_height ? 2.5 : 1.3) * em);
     canvas->fits &= canvas->bar >= least_bar * em && canvas->slot >= 0.92 * names &&
                     bars <= MAX_BARS_PER_CATEGORY;
@@ -205,7 +215,9 @@ static void lay_out_heat_map(Canvas *canvas, const Plot *plot, FigureSize size) 
     make_grid(canvas, plot, canvas->cell_values ? fmax(value_width, 10 * em) : room);
     name_columns(canvas, plot);
     const double spare = spare_height(canvas, size) / (double)canvas->rows / rows;
-    canvas->slot = size.exact_height ? spare : fmin(spare, fmax(1.6, 6 / rows) * em);
+    const double titled = height_for_title(canvas, plot->series_label) / (double)canvas->rows;
+    canvas->slot =
+        size.exact_height ? spare : fmin(spare, fmax(1.6 * em, fmax(6 * em, titled) / rows));
     canvas->fits &= canvas->slot >= 1.05 * em;
     for (size_t row = 0; row < canvas->rows; row++)
         canvas->heights[row] = rows * canvas->slot;

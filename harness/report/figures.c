@@ -86,12 +86,14 @@ static void find_best(Plot *plot) {
     groups_free(&contests);
 }
 
-// Each panel becomes one for each group.
+// Each panel becomes one for each group that has something to compare.
 static void split_into_groups(Plot *plot, const FigureGroup *groups) {
     Plot whole = plot_part(plot, BY_PANEL, 0, SIZE_MAX);
     plot->count = plot->level_count[BY_PANEL] = 0;
     for (const FigureGroup *group = groups; group->title; group++) {
         const size_t first = plot->level_count[BY_PANEL];
+        const size_t before = plot->count;
+        bool compares = false;
         Selection selection = select_rows(plot->slice.benchmark, group->where);
         for (size_t panel = 0; panel < whole.level_count[BY_PANEL]; panel++) {
             const char *rest = whole.levels[BY_PANEL][panel].label;
@@ -102,9 +104,13 @@ static void split_into_groups(Plot *plot, const FigureGroup *groups) {
         for (size_t i = 0; i < whole.count; i++) {
             Mark mark = whole.marks[i];
             mark.at[BY_PANEL] += first;
-            if (mark_matches(plot, &mark, &selection))
-                APPEND(plot->marks, plot->count, mark);
+            if (!mark_matches(plot, &mark, &selection))
+                continue;
+            APPEND(plot->marks, plot->count, mark);
+            compares |= mark.at[BY_CATEGORY] != plot->marks[before].at[BY_CATEGORY] ||
+                        mark.x != plot->marks[before].x;
         }
+        plot->count = compares ? plot->count : before;
         selection_free(&selection);
     }
     plot->grouped = true;

@@ -62,8 +62,8 @@ static bool says(const Run *run, const char *key, const char *value) {
 
 static void add_setup(Text *out, const Run *run) {
     const double mhz = run_median_mhz(run);
-    text_add(out, "%s was measured", run->name);
-    add_fact(out, run, " on the GPU ", "gpu", "");
+    text_add(out, "%s: measured", run->name);
+    add_fact(out, run, " on ", "gpu", "");
     add_fact(out, run, " (", "arch", ")");
     add_fact(out, run, " with ", "sms", " SMs");
     if (!isnan(mhz))
