@@ -1,7 +1,6 @@
 #include "harness/report/slice.h"
 
 #include "harness/base/memory.h"
-#include "harness/report/labels.h"
 #include "harness/results/query.h"
 
 #include <ctype.h>
@@ -9,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *stored_value(const Slice *slice, const Pick *pick, int dimension) {
+const char *slice_value(const Slice *slice, const Pick *pick, int dimension) {
     return dimension == DIMENSION_RUN
                ? slice->runs->runs[pick->rank[DIMENSION_RUN]].name
                : table_text(&pick->sheet->rows, pick->row, slice->benchmark->axes[dimension].name);
@@ -33,7 +32,7 @@ static void rank_values(Slice *slice, int dimension) {
     const Axis *axis = &slice->benchmark->axes[dimension];
     Index seen = {0};
     for (Pick *pick = slice->picks; pick < slice->picks + slice->count; pick++)
-        pick->rank[dimension] = index_add(&seen, stored_value(slice, pick, dimension));
+        pick->rank[dimension] = index_add(&seen, slice_value(slice, pick, dimension));
     Value *values = allocate(seen.count, sizeof *values);
     size_t *ranks = allocate(seen.count, sizeof *ranks);
     for (size_t i = 0; i < seen.count; i++) {
@@ -179,7 +178,7 @@ Dimensions slice_fixed(const Slice *slice) {
         if (fixed & DIMENSION_BIT(i) && !axis->full && slice->benchmark->figures &&
             (strcmp(axis->quick, "0") == 0 ||
              (axis->kind == AXIS_TEXT && isdigit((unsigned char)*axis->quick))) &&
-            strcmp(axis->quick, stored_value(slice, slice->picks, i)) == 0)
+            strcmp(axis->quick, slice_value(slice, slice->picks, i)) == 0)
             fixed &= ~DIMENSION_BIT(i);
     }
     return fixed;
@@ -220,7 +219,7 @@ bool slice_refuse_unplaced(const Slice *slice, Dimensions unplaced, const char *
         text_add(&list, "%s%.40s (", list.length ? " and " : "", slice->benchmark->axes[axis].name);
         for (size_t i = 0; i < groups.count && i < MAX_LISTED; i++)
             text_add(&list, "%s%.20s", i ? ", " : "",
-                     stored_value(slice, &slice->picks[groups.first[i]], axis));
+                     slice_value(slice, &slice->picks[groups.first[i]], axis));
         text_add(&list, "%s)", groups.count > MAX_LISTED ? ", ..." : "");
         groups_free(&groups);
     }
@@ -230,69 +229,4 @@ bool slice_refuse_unplaced(const Slice *slice, Dimensions unplaced, const char *
               remedy);
     text_free(&list);
     return false;
-}
-
-static void add_axis_label(Text *out, const Axis *axis, const char *value, LabelForm form) {
-    Text label = {0};
-    add_value_label(&label, axis, value, false);
-    const bool is_number =
-        !value[strspn(value, "-0123456789")] && !strchr(text_string(&label), ' ');
-    text_free(&label);
-    const size_t first_word = strcspn(axis->title, " ");
-    const bool counts =
-        is_number && !axis->unit && first_word > 2 && axis->title[first_word - 1] == 's';
-    if (counts && form != LABEL_BARE && form != LABEL_TITLED) {
-        char *title = format_string("%.*s%s", (int)first_word - (strcmp(value, "1") == 0),
-                                    axis->title, axis->title + first_word);
-        add_value_label(out, axis, value, false);
-        text_add(out, " ");
-        add_in_sentence(out, title, NULL);
-        free(title);
-        return;
-    }
-    if (form == LABEL_TITLED) {
-        text_add(out, "%s: ", axis->title);
-    } else if (form == LABEL_SENTENCE || (is_number && form == LABEL_PLACE) ||
-               (is_number && form == LABEL_UNIT && !axis->unit)) {
-        add_in_sentence(out, axis->title, NULL);
-        text_add(out, form == LABEL_SENTENCE ? ": " : " ");
-    }
-    add_value_label(out, axis, value, form != LABEL_BARE);
-}
-
-void slice_add_label(Text *out, const Slice *slice, size_t pick, Dimensions dimensions,
-                     LabelForm form) {
-    const size_t start = out->length;
-    for (int i = 0; i < DIMENSIONS; i++) {
-        if (!(dimensions & DIMENSION_BIT(i)))
-            continue;
-        const char *value = stored_value(slice, &slice->picks[pick], i);
-        text_add(out, "%s", out->length > start ? ", " : "");
-        if (form == LABEL_STORED || i == DIMENSION_RUN)
-            text_add(out, "%s", value);
-        else
-            add_axis_label(out, &slice->benchmark->axes[i], value, form);
-    }
-}
-
-void slice_add_title(Text *out, const Slice *slice, Dimensions dimensions, bool in_sentence) {
-    const size_t start = out->length;
-    for (int i = 0; i < DIMENSIONS; i++) {
-        if (!(dimensions & DIMENSION_BIT(i)))
-            continue;
-        const Axis *axis =
-            i == DIMENSION_RUN ? &(Axis){.title = "GPU"} : &slice->benchmark->axes[i];
-        const bool first = out->length == start;
-        text_add(out, "%s", first ? "" : ", ");
-        if (in_sentence || !first)
-            add_in_sentence(out, axis->title, in_sentence ? NULL : axis->unit);
-        else
-            add_titled(out, axis->title, axis->unit);
-    }
-}
-
-void slice_add_conditions(Text *out, const Slice *slice, Dimensions fixed) {
-    text_add(out, "%s", fixed ? " (" : "");
-    slice_add_label(out, slice, 0, fixed, LABEL_SENTENCE);
-    text_add(out, "%s", fixed ? ")" : "");
 }
