@@ -33,14 +33,14 @@ _smembench_words() {
     *:--counters) echo auto off require ;;
     *:--format) echo table csv json md latex ;;
     *:--select) _smembench_benchmarks "$program" ;;
-    plot:--kind) echo lines bars heat ;;
-    plot:--log) echo x y xy ;;
+    plot:--kind) echo lines bars heat dots scatter ;;
+    plot:--log) echo x y xy none ;;
     plot:--size) echo column page slide ;;
     report:--size) echo column page ;;
-    plot:-x | plot:--series | plot:--panels | table:--rows | table:--columns)
+    plot:-x | plot:--x | plot:--series | plot:--panels | table:--rows | table:--columns)
         _smembench_columns "$program" axis
         ;;
-    plot:-y | table:--metric) _smembench_columns "$program" 'metric|counter' ;;
+    plot:-y | plot:--y | plot:--model | table:--metric) _smembench_columns "$program" 'metric|counter' ;;
     *:-*) ;;
     list:*) _smembench_benchmarks "$program" ;;
     run:*) _smembench_benchmarks "$program" && _smembench_columns "$program" axis = ;;

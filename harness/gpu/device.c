@@ -103,8 +103,7 @@ bool device_open(int number, Device *device, Error *error) {
     const cudaError_t status = gate_launch(0, NULL);
     // The second is how an older driver refuses the PTX that stands in for missing machine code.
     if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorUnsupportedPtxVersion)
-        return FAIL(error,
-                    "this build has no code for %s (sm_%d); build with SMEMBENCH_ARCH=%d%s",
+        return FAIL(error, "this build has no code for %s (sm_%d); build with SMEMBENCH_ARCH=%d%s",
                     device->limits.name, device->limits.arch, device->limits.arch,
                     device->limits.arch < 75 ? " and CUDA 12" : "");
     return succeeded(status, "launch a kernel", error) &&
