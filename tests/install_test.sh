@@ -44,7 +44,7 @@ the_new_benchmark_passes_the_tests() (
     CUDAFLAGS='' configure clone/build-test -DSMEMBENCH_TESTS=ON
     expect 0 cmake --build clone/build-test --parallel "$(nproc)" --target specs_test runners_test
     expect 0 ctest --test-dir clone/build-test --no-tests=error -R '^(specs|runners)_test$'
-    expect 0 clone/scripts/sass-check.sh "$(find clone/build -name shuffle.cu.o)" clone/scripts/sass/claims.sh
+    expect 0 clone/scripts/sass-check.sh clone/build/smembench clone/scripts/sass/claims.sh
 )
 
 test_from_a_clone_to_packages() {

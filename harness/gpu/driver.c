@@ -6,7 +6,8 @@
 // Loaded at run time, so that the program starts on a machine with no driver.
 #define DRIVER_FUNCTIONS(X)                                                                        \
     X(ModuleLoadData)                                                                              \
-    X(ModuleUnload) X(ModuleGetFunction) X(FuncGetAttribute) X(FuncSetAttribute)                   \
+    X(ModuleUnload)                                                                                \
+    X(ModuleGetFunction) X(FuncGetAttribute) X(FuncSetAttribute)                                   \
         X(OccupancyMaxActiveBlocksPerMultiprocessor) X(LaunchKernel)
 
 #define DECLARE(name) __typeof__(&cu##name) name; // NOLINT(bugprone-macro-parentheses)

@@ -52,7 +52,7 @@ bool outputs_agree(const UserKernel *kernel, const char *name, const BufferSize 
         if (!isfinite(truth) || !(fabs(value - truth) <= allowed))
             return FAIL(error,
                         "%s[%" PRId64 "] is %.9g, and the reference gives %.9g; the tolerance "
-                                      "allows a difference of %.3g",
+                        "allows a difference of %.3g",
                         name, i, value, truth, allowed);
         *largest_error = fmax(*largest_error, fabs(value - truth));
     }
