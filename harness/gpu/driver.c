@@ -7,8 +7,9 @@
 #define DRIVER_FUNCTIONS(X)                                                                        \
     X(ModuleLoadData)                                                                              \
     X(ModuleUnload)                                                                                \
-    X(ModuleGetFunction) X(FuncGetAttribute) X(FuncSetAttribute)                                   \
-        X(OccupancyMaxActiveBlocksPerMultiprocessor) X(LaunchKernel)
+    X(ModuleGetFunction)                                                                           \
+    X(FuncGetAttribute)                                                                            \
+    X(FuncSetAttribute) X(OccupancyMaxActiveBlocksPerMultiprocessor) X(LaunchKernel)
 
 #define DECLARE(name) __typeof__(&cu##name) name; // NOLINT(bugprone-macro-parentheses)
 static struct {
