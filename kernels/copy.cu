@@ -111,10 +111,16 @@ static __device__ int word_offset(const CopyLayout &layout, int word) {
     return copy_tile_offset(&layout, 4 * word / layout.row_bytes, 4 * word % layout.row_bytes);
 }
 
+// Left to itself on Volta, ptxas spills to make room for a second block.
+#if __CUDA_ARCH__ == 700
+#define COPY_BOUNDS __launch_bounds__(MAX_THREADS, 1)
+#else
+#define COPY_BOUNDS __launch_bounds__(MAX_THREADS)
+#endif
+
 template <int Method, int Depth>
-static __global__
-__launch_bounds__(MAX_THREADS) void copy_tiles(const CopyJob job,
-                                               const GRID_CONSTANT CUtensorMap map) {
+static __global__ COPY_BOUNDS void copy_tiles(const CopyJob job,
+                                              const GRID_CONSTANT CUtensorMap map) {
     __shared__ uint64_t barriers[COPY_ASYNC_BUFFERS];
     const CopyLayout &layout = job.layout;
     Filler<Method, Depth> filler = {job, map};

@@ -108,6 +108,8 @@ NR == FNR {
 
 /^[ \t]*\/\*[0-9a-f]+\*\// {
     address = hex(substr($1, 3, length($1) - 4))
+    # Volta pads with instructions whose predicate is never true.
+    sub(/@!PT +[^;]*;/, "NOP ;")
     sub(/^[^\/]*\/\*[0-9a-f]+\*\/[ \t{]*(@!?U?P[0-9T]+ +)?/, "")
     sub(/[ \t]*(;|}|\/\*).*/, "")
     opcode = $1
