@@ -26,7 +26,7 @@ test_links_lead_to_files() {
     for page in "$project"/{README,docs/*,bench/*/README,examples/*/README}.md; do
         while IFS= read -r target; do
             [[ -e ${page%/*}/$target ]] || fail "$page links to $target, which does not exist"
-        done < <(grep -oE '\]\([^):#]+[)#]' "$page" | sed -E 's/^..|.$//g')
+        done < <({ grep -oE '\]\([^):#]+[)#]' "$page" || true; } | sed -E 's/^..|.$//g')
     done
 }
 
