@@ -14,7 +14,7 @@ works() {
     contains out '# 2 points'
     expect 0 "$program" report "$1/share/smembench/results/h100" --published -o "report${#1}"
     contains "$1/share/man/man1/smembench.1" '.B \-\-fail\-over PERCENT'
-    [[ -s $1/share/doc/smembench/bench/shuffle/README.md ]]
+    [[ -s $1/share/doc/smembench/bench/banks/README.md && -s $1/share/doc/smembench/examples/transpose.cu ]]
 }
 
 completes() {

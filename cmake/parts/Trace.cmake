@@ -50,8 +50,14 @@ add_custom_command(
 
 # It runs inside other people's programs, so it has its own copy of what it uses, exports one
 # function, and is never built with the tests' sanitizers.
-file(GLOB recorder_sources CONFIGURE_DEPENDS "${recorder_folder}/*.c" harness/base/*.c)
-add_library(smembench-trace MODULE ${recorder_sources} harness/model/rule.c patch.fatbin)
+file(GLOB copied_sources CONFIGURE_DEPENDS harness/base/*.c harness/model/rule.c)
+add_library(recorder_copies OBJECT ${copied_sources})
+# clang-tidy 14 loses track of va_start in a file that the compile database lists twice.
+set_target_properties(recorder_copies PROPERTIES C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON
+                      EXPORT_COMPILE_COMMANDS OFF)
+target_compile_options(recorder_copies PRIVATE -fno-sanitize=all -pthread)
+file(GLOB recorder_sources CONFIGURE_DEPENDS "${recorder_folder}/*.c")
+add_library(smembench-trace MODULE ${recorder_sources} $<TARGET_OBJECTS:recorder_copies> patch.fatbin)
 set_target_properties(smembench-trace PROPERTIES C_VISIBILITY_PRESET hidden)
 set_source_files_properties("${recorder_folder}/patching.c" PROPERTIES
                             OBJECT_DEPENDS "${PROJECT_BINARY_DIR}/patch.fatbin")
@@ -60,6 +66,7 @@ list(JOIN patch_architectures " " patch_architectures)
 target_compile_definitions(smembench-trace PRIVATE RECORDER_ARCHITECTURES="${patch_architectures}"
                            PATCH_FATBIN="${PROJECT_BINARY_DIR}/patch.fatbin")
 foreach(folder base model trace)
+  expose_headers(recorder_copies PRIVATE harness/${folder})
   expose_headers(smembench-trace PRIVATE harness/${folder})
 endforeach()
 target_include_directories(smembench-trace SYSTEM PRIVATE "${SANITIZER_INCLUDE_DIR}")

@@ -143,7 +143,8 @@ void axis_add_default(Text *text, const Axis *axis) {
         return;
     }
     Values values = {0};
-    if (axis->kind == AXIS_NUMBER && values_parse(axis, axis->quick, NULL, &values, &(Error){""}))
+    if (axis->kind == AXIS_NUMBER && values_parse(axis, axis->quick, NULL, &values, &(Error){""}) &&
+        values.count)
         text_add(text, "%" PRId64, values.ranges[0].first);
     else
         text_add_bytes(text, axis->quick, item_length(axis->quick));
