@@ -160,7 +160,7 @@ test_flags_and_cards_are_shown() {
 test_a_shrunk_row_is_never_at_the_size_asked_for() {
     expect 0 "$program" compare "$data/quick-1" "$data/low-memory" --format csv
     equal "$(grep 'bytes=1073741824 ' out | grep -vc 'only in baseline' || true)" 0
-    grep -q 'bytes=268435456 .*strategy=auto, shrunk from bytes=1073741824.*only in run' out
+    grep -q 'bytes=268435456 .*strategy=auto .*, shrunk from bytes=1073741824.*only in run' out
     grep -q 'element=8 rows=4096 cols=8192 variant=tile, shrunk from rows=8192' out
     expect 0 "$program" compare "$data/low-memory" "$data/low-memory" --format csv --select histogram
     grep -q 'shrunk from.*same' out
