@@ -80,7 +80,8 @@ void trial_shrunk(Trial *trial, int axis, int64_t value) {
 
 int trial_repeats(const Trial *trial, int usual) {
     const double share = trial->workspace->work_share;
-    return share > 0 ? (int)ceil(share * usual) : usual;
+    // An even count, so that half of the work is exactly half.
+    return share > 0 ? (int)ceil(share * (usual + usual % 2)) : usual;
 }
 
 static bool release(Trial *trial, Buffer *buffer) {
