@@ -48,8 +48,10 @@ static void assert_plans_match(const char *folder) {
                 benchmark->version ||
             !index_find(&sheet->keys, key.bytes, &row))
             continue;
+        // CUB gives the size of its scratch only on a GPU, so no plan can foresee this skip.
+        const bool skipped_later = strstr(sheet_text(sheet, row, "reason"), "CUB's copies") != NULL;
         assert_int_equal(row_status(sheet, row),
-                         plans(point, &device) ? STATUS_OK : STATUS_SKIPPED);
+                         plans(point, &device) && !skipped_later ? STATUS_OK : STATUS_SKIPPED);
         compared++;
     }
     assert_true(compared > sweep.count / 4);
