@@ -85,8 +85,9 @@ static void findings(const Sheet *sheet, Text *lines) {
 }
 
 static const Axis axes[] = {
-    [NUMBER] = {.name = "number", .kind = AXIS_NUMBER, .max = MIB, .quick = "1"},
+    [NUMBER] = {.name = "number", .title = "Number", .kind = AXIS_NUMBER, .max = MIB, .quick = "1"},
     [FATE] = {.name = "fate",
+              .title = "Fate",
               .kind = AXIS_CHOICE,
               .choices =
                   CHOICES([FINE] = "fine", [SLOW] = "slow", [NOISY] = "noisy", [SKIP] = "skip",
@@ -99,8 +100,13 @@ static const Axis axes[] = {
 };
 
 static const Metric metrics[] = {
-    [RATE] = {.name = "rate", .unit = "1/ms", .better = BETTER_HIGHER, .basis = BASIS_GPU},
+    [RATE] = {.name = "rate",
+              .title = "Rate",
+              .unit = "1/ms",
+              .better = BETTER_HIGHER,
+              .basis = BASIS_GPU},
     [COUNTED] = {.name = "counted",
+                 .title = "Counted",
                  .unit = "",
                  .help = "equals the number",
                  .counter = "standin.sum"},
