@@ -1,3 +1,4 @@
+#include "kernels/float_atomics.cuh"
 #include "kernels/reduce.h"
 #include "kernels/sm_clock.cuh"
 
@@ -74,7 +75,7 @@ template <int Method, typename T> static __device__ T atomic_sum(T value, T *tot
         // lanes pass the barrier while others of their warp still retry.
         __syncwarp();
     if (Method == REDUCE_ATOMIC || threadIdx.x % WARP == 0)
-        atomicAdd(total, value);
+        add_atomically(total, value);
     __syncthreads();
     if (threadIdx.x == 0) {
         value = *total;
