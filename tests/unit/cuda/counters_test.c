@@ -11,10 +11,13 @@ void *dlopen(const char *file, int mode) {
 }
 
 static size_t missing;
+// CUDA 12's CUPTI has no L2 counter for DGX Spark's chip either.
+static bool lacks_l2;
 
 static void note_missing(const char *name) {
     // Only the Tegra chips lack a counter: they have no DRAM of their own.
-    assert_string_equal(name, DRAM_BYTES_COUNTER);
+    if (!lacks_l2 || strcmp(name, "lts__t_bytes.sum") != 0)
+        assert_string_equal(name, DRAM_BYTES_COUNTER);
     missing++;
 }
 
@@ -61,10 +64,11 @@ TEST(every_chip_keeps_the_counters_that_it_has) {
             continue;
         Profiler *profiler = NULL;
         const size_t missing_before = missing;
+        lacks_l2 = CUDART_VERSION < 13000 && strcmp(chips[chip], "GB20B") == 0;
         assert_works(profiler_open_chip(chips[chip], &profiler, &error));
         assert_selects(profiler, &benchmark);
         const bool is_tegra = chips[chip][strlen(chips[chip]) - 1] == 'B';
-        assert_int_equal(missing - missing_before, is_tegra);
+        assert_int_equal(missing - missing_before, is_tegra + lacks_l2);
         profiler_close(profiler);
     }
 }
