@@ -138,10 +138,10 @@ bool option_choice(const Arguments *arguments, int option, const char *const *ch
            blame(arguments, option, error);
 }
 
-bool option_format(const Arguments *arguments, int option, Format last, Format *format,
-                   Error *error) {
-    const char *names[] = {"table", "csv", "json", "md", "latex", NULL};
-    names[last + 1] = NULL;
+bool option_format(const Arguments *arguments, int option, Format *format, Error *error) {
+    static const char *const names[] = {
+        [FORMAT_TABLE] = "table", [FORMAT_CSV] = "csv",     [FORMAT_JSON] = "json",
+        [FORMAT_MD] = "md",       [FORMAT_LATEX] = "latex", NULL};
     int choice = FORMAT_TABLE;
     const bool ok = option_choice(arguments, option, names, &choice, error);
     *format = (Format)choice;

@@ -60,9 +60,7 @@ bool option_seconds(const Arguments *arguments, int option, double *value, Error
 bool option_percent(const Arguments *arguments, int option, double *value, Error *error);
 bool option_choice(const Arguments *arguments, int option, const char *const *choices, int *value,
                    Error *error);
-// Accepts the formats up to `last`.
-bool option_format(const Arguments *arguments, int option, Format last, Format *format,
-                   Error *error);
+bool option_format(const Arguments *arguments, int option, Format *format, Error *error);
 
 // Whether the descriptor is a terminal, and NO_COLOR is not set.
 bool wants_colour(int descriptor);

@@ -75,7 +75,7 @@ static ExitStatus compare(const Arguments *arguments, Error *error) {
     Gate gate = {.require_all = option_text(arguments, REQUIRE_ALL) != NULL};
     Format format = FORMAT_TABLE;
     Runs runs;
-    if (!option_format(arguments, FORMAT, FORMAT_LATEX, &format, error) ||
+    if (!option_format(arguments, FORMAT, &format, error) ||
         !option_percent(arguments, FAIL_OVER, &percent, error) ||
         !runs_read(arguments->catalog, arguments->words.items, arguments->words.count, &runs,
                    error))

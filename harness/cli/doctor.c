@@ -36,7 +36,7 @@ static ExitStatus doctor(const Arguments *arguments, Error *error) {
     int64_t device = 0;
     Format format = FORMAT_TABLE;
     if (!option_number(arguments, DEVICE, 0, 1023, &device, error) ||
-        !option_format(arguments, FORMAT, FORMAT_LATEX, &format, error))
+        !option_format(arguments, FORMAT, &format, error))
         return EXIT_USAGE;
     Table info = table_create("key,value");
     describe_build(&info);

@@ -173,8 +173,7 @@ ExitStatus draw_request(const char *path, const Rule *rule, const Request *reque
 static ExitStatus explain(const Arguments *arguments, Error *error) {
     Format format = FORMAT_TABLE;
     Rule rule;
-    if (!option_format(arguments, FORMAT, FORMAT_LATEX, &format, error) ||
-        !option_rule(arguments, &rule, error))
+    if (!option_format(arguments, FORMAT, &format, error) || !option_rule(arguments, &rule, error))
         return EXIT_USAGE;
     if (option_text(arguments, BATCH))
         return refuse_options(arguments, ARRAY, FOR, BATCH, error) &&

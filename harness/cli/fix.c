@@ -225,7 +225,7 @@ static ExitStatus fix(const Arguments *arguments, Error *error) {
     job->block = block_create();
     job->registers = DEFAULT_REGISTERS;
     ExitStatus status = EXIT_USAGE;
-    if (option_format(arguments, FORMAT, FORMAT_LATEX, &format, error) &&
+    if (option_format(arguments, FORMAT, &format, error) &&
         option_number(arguments, REGISTERS, 1, MAX_REGISTERS, &job->registers, error) &&
         option_rule(arguments, &job->rule, error) && read_block(arguments, job, error) &&
         find_fixes(job, error)) {

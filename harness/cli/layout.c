@@ -94,7 +94,7 @@ static ExitStatus layout(const Arguments *arguments, Error *error) {
     Format format = FORMAT_TABLE;
     Table table = table_create("arch,name,#offset,#bytes,#launch_bytes,opt_in,fits,#blocks_per_sm");
     const bool ok =
-        option_format(arguments, FORMAT, FORMAT_LATEX, &format, error) &&
+        option_format(arguments, FORMAT, &format, error) &&
         read_launch(arguments, &launch, error) &&
         add_architectures(&table, &launch, option_text(arguments, ARCHITECTURES), error);
     if (ok && !only_code)

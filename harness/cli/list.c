@@ -68,7 +68,7 @@ static void print_manual(const Benchmark *benchmark, const Table *columns) {
 static ExitStatus list(const Arguments *arguments, Error *error) {
     Format format = FORMAT_TABLE;
     const Benchmark *benchmark = NULL;
-    if (!option_format(arguments, FORMAT, FORMAT_LATEX, &format, error) ||
+    if (!option_format(arguments, FORMAT, &format, error) ||
         (arguments->words.count &&
          !find_benchmark(arguments->catalog, arguments->words.items[0], &benchmark, error)))
         return EXIT_USAGE;

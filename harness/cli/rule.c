@@ -134,7 +134,7 @@ static ExitStatus show_rule(const Arguments *arguments, Error *error) {
         error_set(error, "rule needs either --arch sm_NN or a result folder, and not both");
         return EXIT_USAGE;
     }
-    if (!option_format(arguments, FORMAT, FORMAT_LATEX, &format, error) ||
+    if (!option_format(arguments, FORMAT, &format, error) ||
         !(arch ? describe_arch(arch, &table, error)
                : describe_run(arguments, format, &table, error)))
         return EXIT_USAGE;

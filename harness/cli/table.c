@@ -37,7 +37,7 @@ static ExitStatus table(const Arguments *arguments, Error *error) {
     const Strings *selections = &arguments->values[SELECT];
     Format format = FORMAT_TABLE;
     Runs runs;
-    if (!option_format(arguments, FORMAT, FORMAT_LATEX, &format, error) ||
+    if (!option_format(arguments, FORMAT, &format, error) ||
         !runs_read(arguments->catalog, arguments->words.items, arguments->words.count, &runs,
                    error))
         return EXIT_USAGE;

@@ -178,7 +178,7 @@ static ExitStatus trace_program(const Arguments *arguments, const Presentation *
 static ExitStatus trace(const Arguments *arguments, Error *error) {
     Presentation how = {
         .folder = option_text(arguments, OUTPUT), .allowed_percent = INFINITY, .stream = stdout};
-    if (!option_format(arguments, FORMAT, FORMAT_LATEX, &how.format, error) ||
+    if (!option_format(arguments, FORMAT, &how.format, error) ||
         !option_percent(arguments, FAIL_OVER, &how.allowed_percent, error) ||
         (how.folder && !option_required(arguments, OUTPUT, error)))
         return EXIT_USAGE;
