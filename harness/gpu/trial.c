@@ -6,22 +6,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-void workspace_drop_cache(Workspace *workspace) {
+// Gives the runner an empty cache in place of the last one's.
+static void replace_cache(Workspace *workspace, const Runner *runner) {
     if (workspace->cache_owner && workspace->cache_owner->free_cache)
         workspace->cache_owner->free_cache(workspace->cache);
     free(workspace->cache);
-    workspace->cache = NULL;
-    workspace->cache_owner = NULL;
+    workspace->cache = allocate(1, runner->cache_bytes);
+    workspace->cache_owner = runner;
 }
 
 bool trial_begin(Trial *trial, const Point *point, const DeviceLimits *device, uint64_t seed,
                  Workspace *workspace, Result *result) {
     const Runner *runner = point->benchmark->runner;
-    if (workspace->cache_owner != runner) {
-        workspace_drop_cache(workspace);
-        workspace->cache = allocate(1, runner->cache_bytes);
-        workspace->cache_owner = runner;
-    }
+    if (workspace->cache_owner != runner)
+        replace_cache(workspace, runner);
     *trial = (Trial){.point = point,
                      .device = device,
                      .seed = seed,

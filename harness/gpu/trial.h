@@ -66,7 +66,6 @@ bool trial_begin(Trial *trial, const Point *point, const DeviceLimits *device, u
                  Workspace *workspace, Result *result);
 // A tear-down that fails makes the point a fault, unless it had failed already.
 void trial_end(Trial *trial);
-void workspace_drop_cache(Workspace *workspace);
 
 // How often to repeat a timed loop that usually runs `usual` times.
 int trial_repeats(const Trial *trial, int usual);
