@@ -80,6 +80,16 @@ test_a_gate_that_opens_early_is_lengthened_or_the_point_flagged() {
     contains blocking/run.csv 'CUDA_LAUNCH_BLOCKING is set'
 }
 
+test_timing_waits_until_freed_memory_is_cleared() {
+    expect 0 "$program" run fates number=1..3 fate=large,fine --counters off -o run
+    equal "$(column run/fates.csv time_us)" '100 100 100 100 100 100'
+}
+
+test_a_cold_point_takes_as_long_whatever_ran_before_it() {
+    expect 0 "$program" run fates number=1..4 fate=cold --counters off -o run
+    equal "$(column run/fates.csv time_us)" '5 5 5 5'
+}
+
 test_a_counter_that_the_chip_lacks_costs_only_its_column() {
     STANDIN_LACKS=standin.sum expect 0 "$program" run fates number=1..200 --metric a.sum --counters require -o run
     equal "$(column run/fates.csv counted | wc -w) $(column run/fates.csv a.sum | wc -w)" '0 200'

@@ -7,9 +7,11 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 // The gate holds for the first of these times, and is lengthened up to the second.
 enum { QUEUE_MICROSECONDS = 50, LONGEST_GATE_MICROSECONDS = 20000, GATE_GROWTH = 4 };
+enum { LAUNCH_SLOTS = 4, SHORT_MICROSECONDS = 50 };
 static const double event_resolution_microseconds = 0.5;
 
 static bool prepare(Trial *trial) {
@@ -96,16 +98,23 @@ static bool run_gated(Trial *trial, TrialStep launch, int *hold) {
     return false;
 }
 
+static bool time_sample(Trial *trial, TrialStep launch, int *hold, double *microseconds) {
+    const Workspace *workspace = trial->workspace;
+    float milliseconds = 0;
+    const bool ok =
+        run_gated(trial, launch, hold) &&
+        trial_cuda(trial, cudaEventElapsedTime(&milliseconds, workspace->start, workspace->stop));
+    *microseconds = 1e3 * milliseconds;
+    return ok;
+}
+
 // Takes the next sample's time and clock.
 static bool sample_with_events(Trial *trial, TrialStep launch, int *hold, Timing *timing) {
     const Workspace *workspace = trial->workspace;
     const int sample = timing->samples;
-    float milliseconds = 0;
-    if (!run_gated(trial, launch, hold) ||
-        !trial_cuda(trial, cudaEventElapsedTime(&milliseconds, workspace->start, workspace->stop)))
+    if (!time_sample(trial, launch, hold, &timing->sample_microseconds[sample]))
         return false;
     timing->sample_mhz[sample] = *workspace->mhz;
-    timing->sample_microseconds[sample] = 1e3 * milliseconds;
     timing->microseconds = estimate_median(timing->sample_microseconds, (size_t)sample + 1);
     timing->sm_mhz = estimate_median(timing->sample_mhz, (size_t)sample + 1).median;
     return true;
@@ -118,16 +127,52 @@ static bool known_within(const Timing *timing, double share, double floor_micros
            !(estimate_margin(timing->cycles) > share * timing->cycles.median);
 }
 
+static bool skip_slots(Trial *trial, int slots) {
+    bool ok = true;
+    for (int i = 0; ok && i < slots; i++)
+        ok = trial_cuda(trial, gate_launch(0, NULL));
+    return ok;
+}
+
+// Launches go round four slots of the driver's. After an eviction, two of them make a sample's
+// second kernel wait 0.7 us for DRAM, and a sample of four launches would meet the same one every
+// time. So a short sample is tried in each slot, and empty launches then move on to the quickest.
+static bool find_quickest_slot(Trial *trial, TrialStep launch, int *hold) {
+    int quickest = 0;
+    double least = INFINITY;
+    for (int slot = 0; slot < LAUNCH_SLOTS; slot++) {
+        double microseconds = 0;
+        if (!time_sample(trial, launch, hold, &microseconds))
+            return false;
+        if (microseconds > SHORT_MICROSECONDS)
+            return true;
+        quickest = microseconds < least ? slot : quickest;
+        least = fmin(least, microseconds);
+        if (!skip_slots(trial, 1))
+            return false;
+    }
+    return skip_slots(trial, quickest);
+}
+
+static void wait_until(double time) {
+    enum { STEP_MICROSECONDS = 200 };
+    while (now_seconds() < time)
+        usleep(STEP_MICROSECONDS);
+}
+
 static bool measure(Trial *trial, TrialStep launch, TrialStep check, bool with_events,
                     Timing *timing) {
     // The verified launch is also the warm-up: it loads the code and fills the caches.
     if (!prepare(trial) || !trial_verify(trial, launch, check))
         return false;
-    const double deadline = now_seconds() + TIME_CAP_SECONDS;
     *timing = (Timing){.microseconds = {NAN, NAN, NAN}, .cycles = {NAN, NAN, NAN}, .sm_mhz = NAN};
     if (trial->workspace->unsampled)
         return true;
+    wait_until(trial->workspace->cleared_at);
     int hold = QUEUE_MICROSECONDS + trial->queue_microseconds;
+    if (with_events && trial->cold_cache && !find_quickest_slot(trial, launch, &hold))
+        return false;
+    const double deadline = now_seconds() + TIME_CAP_SECONDS;
     do {
         const bool ran = with_events ? sample_with_events(trial, launch, &hold, timing)
                                      : reset_sample(trial) && launch(trial);

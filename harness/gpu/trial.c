@@ -1,6 +1,7 @@
 #include "harness/gpu/trial.h"
 
 #include "harness/base/memory.h"
+#include "harness/base/number.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -82,10 +83,19 @@ int trial_repeats(const Trial *trial, int usual) {
     return share > 0 ? (int)ceil(share * (usual + usual % 2)) : usual;
 }
 
+// The driver clears freed memory in the background, which takes a sixth of an H100's bandwidth.
+// Nothing tells when it has finished, so this is a quarter of the rate measured there.
+static const double cleared_bytes_per_second = 1e11;
+
 static bool release(Trial *trial, Buffer *buffer) {
-    void *address = buffer->address;
+    Workspace *workspace = trial->workspace;
+    const Buffer old = *buffer;
     *buffer = (Buffer){0};
-    return !address || trial_cuda(trial, cudaFree(address));
+    if (old.address && !trial_cuda(trial, cudaFree(old.address)))
+        return false;
+    workspace->cleared_at =
+        fmax(workspace->cleared_at, now_seconds()) + (double)old.bytes / cleared_bytes_per_second;
+    return true;
 }
 
 // A buffer is reused only at exactly its size, so that memcheck sees true bounds.

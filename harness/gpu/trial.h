@@ -18,7 +18,8 @@ typedef struct {
 // What outlives a point, so that the next one need not allocate it again.
 typedef struct {
     Buffer buffers[MAX_BUFFERS];
-    void *staging; // pinned
+    double cleared_at; // when the driver will have cleared the memory that was freed
+    void *staging;     // pinned
     size_t staging_bytes;
     void *eviction;
     float *mhz; // pinned, so that the gate kernel writes it without a copy

@@ -1,3 +1,4 @@
+#include "harness/base/number.h"
 #include "harness/gpu/gate.h"
 #include "tests/standin/standin.h"
 
@@ -8,16 +9,22 @@
 // NOLINTBEGIN(misc-unused-parameters,readability-non-const-parameter): CUDA's header sets these
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
-enum { DEVICES = 2, MEMORY_MIB = 4096 };
+enum { DEVICES = 2, MEMORY_MIB = 4096, LARGE_BYTES = 256 << 20 };
 
 double standin_count;
 bool standin_profiling;
 static double gpu_microseconds;
-static int gate_microseconds;
+static int gate_microseconds, launches;
+static void *large_buffer;
+static double cleared_at;
 static cudaError_t sticky, last;
 
 void standin_work(double microseconds) {
-    gpu_microseconds += microseconds;
+    gpu_microseconds += now_seconds() < cleared_at ? 2 * microseconds : microseconds;
+}
+
+int standin_next_slot(void) {
+    return launches++ % 4;
 }
 
 void standin_fault(cudaError_t error) {
@@ -77,6 +84,7 @@ cudaError_t cudaMalloc(void **devPtr, size_t size) {
     if (size >> 20 > MEMORY_MIB)
         return last = cudaErrorMemoryAllocation;
     *devPtr = calloc(1, size);
+    large_buffer = size == LARGE_BYTES ? *devPtr : large_buffer;
     return sticky;
 }
 
@@ -94,7 +102,12 @@ cudaError_t cudaHostGetDevicePointer(void **pDevice, void *pHost, unsigned flags
 }
 
 cudaError_t cudaFree(void *devPtr) {
+    const bool is_large = devPtr && devPtr == large_buffer;
     free(devPtr);
+    if (is_large) {
+        large_buffer = NULL;
+        cleared_at = now_seconds() + 2e-3;
+    }
     return sticky;
 }
 
@@ -158,6 +171,7 @@ cudaError_t cudaEventElapsedTime(float *ms, cudaEvent_t start, cudaEvent_t end) 
 
 cudaError_t gate_launch(int microseconds, float *mhz) {
     standin_count++;
+    launches++;
     gate_microseconds = microseconds;
     if (mhz)
         *mhz = 1000;
@@ -165,6 +179,7 @@ cudaError_t gate_launch(int microseconds, float *mhz) {
 }
 
 cudaError_t evict_launch(void *buffer, size_t bytes, int sms) {
+    launches++;
     return sticky;
 }
 // NOLINTEND(misc-unused-parameters,readability-non-const-parameter)

@@ -22,7 +22,9 @@ enum {
     HANG,
     PROFILER_CRASH,
     UNLOADABLE,
-    SHRINKS
+    SHRINKS,
+    LARGE_BUFFER,
+    COLD
 };
 enum { RATE, COUNTED };
 
@@ -51,7 +53,9 @@ static bool set_up(Trial *trial) {
     trial->counted_units = 2;
     trial->has_dry_launch = true;
     state->out = trial_output(trial, trial->point->value[FATE] == HUGE_BUFFER ? 64 * GIB : 4);
-    return state->out != NULL;
+    trial->cold_cache = trial->point->value[FATE] == COLD;
+    return state->out &&
+           trial_buffer(trial, trial->point->value[FATE] == LARGE_BUFFER ? 256 * MIB : 4);
 }
 
 static bool launch(Trial *trial) {
@@ -66,7 +70,11 @@ static bool launch(Trial *trial) {
         standin_fault(cudaErrorIllegalAddress);
     if (fate != IDLE)
         *state->out = fate == WRONG || (fate == LATER_WRONG && state->launches > 1) ? 8 : 7;
-    standin_work(fate == NOISY ? 100 << state->launches % 2 : 100);
+    // With the eviction and the gate, these two kernels go once round the slots.
+    if (fate == COLD)
+        standin_work(standin_next_slot() + standin_next_slot() == 1 ? 5 : 6);
+    else
+        standin_work(fate == NOISY ? 100 << state->launches % 2 : 100);
     standin_count += 1000 + (trial->dry ? 0 : 2 * (double)trial->point->value[NUMBER]);
     return true;
 }
@@ -89,12 +97,12 @@ static const Axis axes[] = {
     [FATE] = {.name = "fate",
               .title = "Fate",
               .kind = AXIS_CHOICE,
-              .choices =
-                  CHOICES([FINE] = "fine", [SLOW] = "slow", [NOISY] = "noisy", [SKIP] = "skip",
-                          [HUGE_BUFFER] = "huge", [WRONG] = "wrong", [IDLE] = "idle",
-                          [LATER_WRONG] = "later_wrong", [FAULT] = "fault", [CRASH] = "crash",
-                          [HANG] = "hang", [PROFILER_CRASH] = "profiler_crash",
-                          [UNLOADABLE] = "unloadable", [SHRINKS] = "shrinks"),
+              .choices = CHOICES([FINE] = "fine", [SLOW] = "slow", [NOISY] = "noisy",
+                                 [SKIP] = "skip", [HUGE_BUFFER] = "huge", [WRONG] = "wrong",
+                                 [IDLE] = "idle", [LATER_WRONG] = "later_wrong", [FAULT] = "fault",
+                                 [CRASH] = "crash", [HANG] = "hang",
+                                 [PROFILER_CRASH] = "profiler_crash", [UNLOADABLE] = "unloadable",
+                                 [SHRINKS] = "shrinks", [LARGE_BUFFER] = "large", [COLD] = "cold"),
               .quick = "fine"},
     {0},
 };

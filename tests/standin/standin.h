@@ -13,8 +13,11 @@
 #include <cuda_runtime_api.h>
 #include <stdbool.h>
 
-// Makes the GPU busy for that long, as the events see it.
+// Makes the GPU busy for that long, as the events see it; twice as long just after a buffer of
+// 256 MiB was freed.
 void standin_work(double microseconds);
+// Counts a launch, and gives the one of four slots that it took.
+int standin_next_slot(void);
 // From now on every call fails, as after a real fault.
 void standin_fault(cudaError_t error);
 bool standin_is(const char *variable, const char *value);
