@@ -47,8 +47,7 @@ static bool launch(Trial *trial) {
         memcpy(state->out, state->mapped, sizeof state->out);
     state->fault = cudaDeviceSynchronize();
     // Once the heap has been used, no later point could size it.
-    trial->spoils_context =
-        state->fault || (state->job.pitfall == PITFALL_EMPTY_HEAP && !state->job.fixed);
+    trial->spoils_context = state->fault || state->job.pitfall == PITFALL_EMPTY_HEAP;
     return reads_early || state->fault ||
            trial_cuda(trial,
                       cudaMemcpy(state->out, state->job.out, sizeof state->out, cudaMemcpyDefault));

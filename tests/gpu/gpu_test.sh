@@ -6,9 +6,7 @@ source "$(dirname "$0")/../helpers.sh"
 program=$1/smembench check=$1/smembench-gpu-check build=$1
 
 # Each benchmark's folder has its own test points.
-# pitfalls goes last, as a process that has run it cannot size the heap for storage.
-# shellcheck disable=SC2016
-gather() { cat "$project"/bench/*/"$1" | sort -s -k1,1 | sed '/^pitfalls/{H;d}; $G' >"$1" && echo "$1"; }
+gather() { cat "$project"/bench/*/"$1" >"$1" && echo "$1"; }
 
 test_every_kernel_verifies_at_full_size() {
     expect 0 "$program" run --sweep "$(gather verify.sweep)" --seed 77 -o run
