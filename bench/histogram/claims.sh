@@ -21,9 +21,9 @@ done
 cat <<'CLAIMS'
 histogram_read<.*> ; 0- ; LDG\.E.*\.128.*=4 SHARED=0
 histogram_buckets ; 0- ; LDG\.E.*\.128.*=6 ATOMS\.(ADD|POPC\.INC\.32)=48 STS.*=0
-histogram_cached<.*> ; 0- ; ATOMS\.EXCH>=1 ATOMS\.(ADD|POPC\.INC\.32)>=4
+histogram_cached<.*> ; 0- ; ATOMS\.EXCH>=1 ATOMS\.(ADD|POPC\.INC\.32)>=2
 histogram_sample<.*> ; 0- ; unrolled LDG.*=1
-histogram_clear ; 0- ; unrolled STG.*>=16 SHARED=0
+histogram_(clear|prepare) ; 0- ; unrolled STG.*>=2 SHARED=0
 histogram_cluster<.*> ; 0-89 ; untimed
 histogram_aggregated<.*> ; 0-69 ; untimed
 CLAIMS

@@ -36,6 +36,16 @@ __device__ inline void wait_for_earlier_kernels() {
 #endif
 }
 
+__device__ inline void let_next_kernel_start() {
+#if __CUDA_ARCH__ >= 900
+    cudaTriggerProgrammaticLaunchCompletion();
+#endif
+}
+
+__device__ inline void prefetch(const void *address) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
 // Whether a sample of the keys chose another kernel.
 __device__ inline bool passed_over(const HistogramJob &job) {
     if (job.choice)
@@ -69,6 +79,22 @@ __device__ inline void clear_shared(void *start, uint32_t bytes) {
     for (uint32_t i = threadIdx.x; i < bytes / 16; i += blockDim.x)
         static_cast<uint4 *>(start)[i] = {};
     __syncthreads();
+}
+
+// By the whole grid.
+__device__ inline void clear_global(uint32_t *words, uint32_t count) {
+#pragma unroll 1
+    for (uint32_t i = thread_in_grid(); i < count; i += gridDim.x * blockDim.x)
+        words[i] = 0;
+}
+
+// By the whole grid, unless an earlier launch has done it.
+__device__ inline void clear_outputs(const HistogramJob &job) {
+    if (job.accumulate)
+        return;
+    clear_global(job.counts, job.binning.all_counts);
+    if (thread_in_grid() == 0 && job.ignored)
+        *job.ignored = 0;
 }
 
 __device__ inline void add_ignored(const HistogramJob &job, long long keys) {
@@ -143,12 +169,11 @@ cudaError_t launch_job(void (*kernel)(HistogramJob, Parameters...), Shape shape,
     return status != cudaSuccess ? status : cudaLaunchKernelEx(&config, kernel, job, arguments...);
 }
 
-inline cudaError_t clear_and_launch(void (*kernel)(HistogramJob), const HistogramJob &job,
-                                    int threads = FULL_BLOCK) {
+inline cudaError_t clear_and_launch(void (*kernel)(HistogramJob), const HistogramJob &job) {
     const cudaError_t status = histogram_clear_launch(&job, nullptr, 0);
     return status != cudaSuccess
                ? status
-               : launch_job(kernel, {job.shape.blocks, threads, job.shape.shared_bytes},
+               : launch_job(kernel, {job.shape.blocks, FULL_BLOCK, job.shape.shared_bytes},
                             Start::EARLY, job);
 }
 

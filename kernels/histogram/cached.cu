@@ -1,51 +1,85 @@
 // For inputs too short to pay for a copy of the bins. It reads keys one by one, at any address.
+// Such a call takes a few microseconds, so every wait for memory counts.
 #include "kernels/histogram/row_cache.cuh"
 
-constexpr int KEYS_PER_THREAD = CACHED_TILE_KEYS / CACHED_THREADS;
+constexpr int PREPARE_THREADS = 256, PREFETCH_BYTES = 64, MOST_PREFETCHED = 2 << 20;
 
-template <typename Key> static __device__ Key load_key(const void *keys, uint32_t index) {
-    if (reinterpret_cast<uintptr_t>(keys) % sizeof(Key) == 0)
-        return static_cast<const Key *>(keys)[index];
-    Key key;
-    memcpy(&key, static_cast<const char *>(keys) + index * sizeof key, sizeof key);
-    return key;
+// Clears the outputs, and starts the keys on their way to L2 while the next kernel is launched.
+static __global__ void histogram_prepare(const HistogramJob job, uint32_t bytes) {
+    let_next_kernel_start();
+    const uint32_t threads = gridDim.x * blockDim.x;
+#pragma unroll 1
+    for (uint32_t at = thread_in_grid() * PREFETCH_BYTES; at < bytes;
+         at += threads * PREFETCH_BYTES)
+        prefetch(static_cast<const char *>(job.keys) + at);
+    clear_outputs(job);
+}
+
+template <typename Key>
+static __device__ void load_pair(const HistogramJob &job, uint32_t first, Key (&keys)[2]) {
+    const uint32_t last = job.count - 1;
+    const uint32_t places[] = {min(first, last), min(first + CACHED_THREADS, last)};
+    if (reinterpret_cast<uintptr_t>(job.keys) % sizeof(Key) == 0) {
+        for (int i = 0; i < 2; i++)
+            keys[i] = __ldg(static_cast<const Key *>(job.keys) + places[i]);
+    } else {
+        for (int i = 0; i < 2; i++)
+            memcpy(&keys[i], static_cast<const char *>(job.keys) + places[i] * sizeof(Key),
+                   sizeof(Key));
+    }
 }
 
 // The last tile is filled up with ignored keys, which are taken off again.
 template <typename Key>
-static __global__ __launch_bounds__(CACHED_THREADS) void histogram_cached(const HistogramJob job) {
+static __global__ TWO_BLOCKS_PER_SM void histogram_cached(const HistogramJob job) {
     __shared__ RowCache cache;
     const uint32_t count = job.count;
 #pragma unroll 1
     for (uint32_t tile = blockIdx.x; tile * CACHED_TILE_KEYS < count; tile += gridDim.x) {
-        Key keys[KEYS_PER_THREAD];
-        uint32_t bins[KEYS_PER_THREAD];
         const uint32_t first = tile * CACHED_TILE_KEYS + threadIdx.x;
-#pragma unroll
-        for (int i = 0; i < KEYS_PER_THREAD; i++)
-            keys[i] = load_key<Key>(job.keys, min(first + i * CACHED_THREADS, count - 1));
-        if (tile == blockIdx.x) {
-            cache.forget_rows();
-            clear_shared(cache.counts, sizeof cache.counts);
-        }
-#pragma unroll
-        for (int i = 0; i < KEYS_PER_THREAD; i++)
+        Key keys[2];
+        load_pair(job, first, keys);
+        if (tile != blockIdx.x)
+            __syncthreads();
+        cache.forget_rows();
+        cache.clear<CACHED_THREADS>();
+        __syncthreads();
+        uint32_t bins[2];
+        for (int i = 0; i < 2; i++)
             bins[i] = min(first + i * CACHED_THREADS < count ? bin_of(keys[i], job.binning) : ~0u,
                           job.binning.bins);
-        cache.claim(pick_bin(bins), tile);
+        // Claims of one slot take turns, so a lane leaves its neighbour's row to the neighbour.
+        const uint32_t pick = threadIdx.x & WARP ? bins[1] : bins[0];
+        if (__shfl_up_sync(ALL_LANES, pick / WARP, 1) != pick / WARP || threadIdx.x % WARP == 0)
+            cache.claim(pick, tile);
         __syncthreads();
         wait_for_earlier_kernels();
         cache.count(job, bins, tile);
         __syncthreads();
         cache.flush<CACHED_THREADS>(job);
-        __syncthreads();
     }
     if (thread_in_grid() == 0)
         add_ignored(job, -static_cast<long long>(-count % CACHED_TILE_KEYS));
 }
 
+// Two kernels can share an SM only if they split its memory alike between L1 and shared.
+template <typename Kernel> static cudaError_t prefer_shared(Kernel kernel) {
+    return cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout,
+                                cudaSharedmemCarveoutMaxShared);
+}
+
 cudaError_t histogram_cached_launch(const HistogramJob *job) {
     return with_key(*job, [&](auto key) {
-        return clear_and_launch(histogram_cached<decltype(key)>, *job, CACHED_THREADS);
+        const auto kernel = histogram_cached<decltype(key)>;
+        const uint32_t bytes = min(job->count * sizeof key, size_t{MOST_PREFETCHED});
+        cudaError_t status = prefer_shared(histogram_prepare);
+        if (status == cudaSuccess)
+            status = prefer_shared(kernel);
+        if (status == cudaSuccess)
+            status = launch_job(histogram_prepare, {job->shape.device.sms, PREPARE_THREADS},
+                                Start::AFTER_EARLIER_WORK, *job, bytes);
+        return status != cudaSuccess
+                   ? status
+                   : launch_job(kernel, {job->shape.blocks, CACHED_THREADS}, Start::EARLY, *job);
     });
 }

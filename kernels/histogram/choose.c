@@ -4,6 +4,10 @@
 enum {
     // Beyond this, global atomics cost more than a partition's two launches.
     MAX_CACHED_KEYS = 1 << 21,
+    // So few keys take global atomics little longer than slices at worst, and far less at best.
+    FEW_KEYS = 1 << 18,
+    // So few bins are cleared and merged as quickly as the cache is.
+    FEW_BINS = 1 << 12,
     // Sampling costs about 10 microseconds in launches.
     MIN_SAMPLED_KEYS = 1 << 25,
     // Below this many keys times slices, slices beat a partition's fixed costs.
@@ -35,10 +39,11 @@ HistogramChoices histogram_choices(const HistogramJob *job) {
 
 HistogramKernel histogram_choose(const HistogramJob *job, const HistogramDevice *device) {
     const size_t count = job->count;
+    const size_t bins = job->binning.bins;
     // Bytes come four times as fast as words, and leave no time for bank conflicts.
     if (job->binning.type == KEYS_U8)
         return KERNEL_LANE;
-    if (count <= MAX_CACHED_KEYS && count <= 2 * (size_t)job->binning.bins)
+    if ((count <= MAX_CACHED_KEYS && count <= 2 * bins) || (count <= FEW_KEYS && bins > FEW_BINS))
         return KERNEL_CACHED;
     const int slices = slices_of(KERNEL_SLICED, job, device);
     if (slices == 1)

@@ -3,31 +3,20 @@
 
 constexpr int CLEAR_THREADS = 256, WORDS_PER_THREAD = 8;
 
-static __global__ void histogram_clear(const HistogramJob job, uint32_t bins, uint32_t *also,
-                                       uint32_t words) {
-#if __CUDA_ARCH__ >= 900
-    cudaTriggerProgrammaticLaunchCompletion();
-#endif
-    const uint32_t first = blockIdx.x * CLEAR_THREADS * WORDS_PER_THREAD + threadIdx.x;
-#pragma unroll
-    for (int i = 0; i < WORDS_PER_THREAD; i++) {
-        const uint32_t word = first + i * CLEAR_THREADS;
-        if (word < bins)
-            job.counts[word] = 0;
-        if (word < words)
-            also[word] = 0;
-    }
-    if (first == 0 && bins && job.ignored)
-        *job.ignored = 0;
+static __global__ void histogram_clear(const HistogramJob job, uint32_t *also, uint32_t words) {
+    let_next_kernel_start();
+    clear_outputs(job);
+    clear_global(also, words);
 }
 
+// The next kernel cannot start before every block has, so there is at most one for each SM.
 cudaError_t histogram_clear_launch(const HistogramJob *job, uint32_t *also, uint32_t words) {
-    const uint32_t bins = job->accumulate ? 0 : job->binning.all_counts;
-    if (!bins && !words)
+    const uint32_t most = max(job->accumulate ? 0 : job->binning.all_counts, words);
+    if (!most)
         return cudaSuccess;
-    const int blocks = (max(bins, words) - 1) / (CLEAR_THREADS * WORDS_PER_THREAD) + 1;
-    return launch_job(histogram_clear, {blocks, CLEAR_THREADS}, Start::AFTER_EARLIER_WORK, *job,
-                      bins, also, words);
+    const int blocks = (most - 1) / (CLEAR_THREADS * WORDS_PER_THREAD) + 1;
+    return launch_job(histogram_clear, {min(blocks, job->shape.device.sms), CLEAR_THREADS},
+                      Start::AFTER_EARLIER_WORK, *job, also, words);
 }
 
 cudaError_t histogram_launch_all(HistogramLaunch launch, const HistogramJob *job) {

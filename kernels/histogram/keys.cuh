@@ -119,7 +119,6 @@ __device__ inline void for_each_bin(const HistogramJob &job, uint32_t reader, ui
 // Calls `use` with a value of the key's type.
 template <typename Use> cudaError_t with_key(const HistogramJob &job, Use use) {
     switch (job.binning.type) {
-#ifndef ONLY32
     case KEYS_U8:
         return use(uint8_t{});
     case KEYS_U16:
@@ -128,7 +127,6 @@ template <typename Use> cudaError_t with_key(const HistogramJob &job, Use use) {
         return use(uint64_t{});
     case KEYS_F32:
         return use(float{});
-#endif
     default:
         return use(uint32_t{});
     }

@@ -9,10 +9,10 @@
 template <int Bits> struct Packing {
     static constexpr uint32_t full = (1u << Bits) - 1, row_bins = WARP * 32 / Bits;
 
-    // Each row is rotated by a hash of its number.
+    // Each row is rotated by row_hash.
     static __device__ uint32_t word_of(uint32_t bin) {
         const uint32_t row = bin / row_bins;
-        return __funnelshift_l((bin << 27) + row * HASH_FACTOR, row, 5);
+        return __funnelshift_l((bin << 27) + row * row * HASH_FACTOR, row, 5);
     }
 
     static __device__ uint32_t shift_of(uint32_t bin) {

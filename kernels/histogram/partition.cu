@@ -5,9 +5,17 @@
 #include <numeric>
 
 // In keys counted: looking at a tile, starting on its part of a bucket, and merging a bin.
-constexpr uint32_t TILE_COST = 32, START_COST = 64, BIN_COST = 3;
+constexpr uint32_t TILE_COST = 32, START_COST = 32, BIN_COST = 3;
 // A group has enough threads to take a usual segment in one round, with a load to spare.
 constexpr int LOADS_PER_ROUND = 6;
+// A block that would get less of a bucket than this leaves it to its neighbour, as starting on
+// another bucket costs more.
+constexpr uint32_t SLIVER_COST = 1 << 15;
+// Groups grow past a warp only while each has so few segments that they may finish far apart, and
+// so few places that looking at them all is cheap.
+constexpr uint32_t FEW_SEGMENTS = 96, FEW_PLACES = 512;
+// Fewer and longer runs of tiles would leave the blocks of a changing input with uneven work.
+constexpr uint32_t FEWEST_RUNS = 256;
 
 static __device__ uint32_t bucket_cost(const HistogramJob &job, const Partition &partition,
                                        uint32_t bucket) {
@@ -106,20 +114,27 @@ struct Segments {
     }
 };
 
+static __device__ uint32_t group_threads(BucketTotal total, uint32_t places, uint32_t tiles) {
+    const uint32_t vectors = total.keys / total.tiles / LOW_BITS_PER_VECTOR;
+    const uint32_t segments = places * __fdividef(total.tiles, tiles);
+    uint32_t threads = 2;
+    while (threads < FULL_BLOCK && threads * (LOADS_PER_ROUND - 1) < vectors &&
+           (threads < WARP || (segments * threads < FEW_SEGMENTS * FULL_BLOCK &&
+                               places * threads < FEW_PLACES * FULL_BLOCK)))
+        threads *= 2;
+    return threads;
+}
+
+// The shared bins must be clear.
 static __device__ void count_bucket(const HistogramJob &job, const Partition &partition,
                                     uint32_t bucket, uint32_t first, uint32_t end) {
     const int bits = job.shape.bucket_bits;
     const BucketTotal total = partition.totals[bucket];
-    const uint32_t vectors = total.keys / total.tiles / LOW_BITS_PER_VECTOR;
-    uint32_t threads = 2;
-    while (threads < FULL_BLOCK && threads * (LOADS_PER_ROUND - 1) < vectors)
-        threads *= 2;
-    clear_shared(shared_bins, job.shape.shared_bytes);
+    const uint32_t threads = group_threads(total, end - first, partition.tiles);
     Segments{partition, bucket, end, spare_bin(1 << bits)}.count_from(first, threads);
     __syncthreads();
     merge_bins(job, bucket << bits, min(1u << bits, job.binning.bins + 1 - (bucket << bits)),
                [](uint32_t bin) { return shared_bins[scrambled_place(bin)]; });
-    __syncthreads();
 }
 
 static __device__ uint32_t total_cost(const HistogramJob &job, const Partition &partition) {
@@ -140,9 +155,21 @@ static __device__ void find_bucket(const HistogramJob &job, const Partition &par
     }
 }
 
+// The place that lies `point` into a bucket's cost. It never falls as `point` rises.
+static __device__ uint32_t place_at(const Partition &partition, uint32_t point, uint32_t cost,
+                                    uint32_t share) {
+    const uint32_t sliver = min(min(share, cost) / 2, SLIVER_COST);
+    if (cost - point <= sliver)
+        return partition.tiles;
+    const uint32_t place = __fmaf_rn(point, __fdividef(partition.tiles, cost), 0.5f);
+    return point < sliver ? 0 : min(place, partition.tiles);
+}
+
 // Every warp works out the same shares, which saves a barrier.
 static __global__ ONE_BLOCK_PER_SM void histogram_buckets(const HistogramJob job,
                                                           const Partition partition) {
+    clear_shared(shared_bins, job.shape.shared_bytes);
+    bool is_clear = true;
     wait_for_earlier_kernels();
     const uint32_t total = total_cost(job, partition), share = total / gridDim.x + 1;
     const uint32_t to = min((blockIdx.x + 1) * share, total);
@@ -151,13 +178,17 @@ static __global__ ONE_BLOCK_PER_SM void histogram_buckets(const HistogramJob job
     for (uint32_t from = blockIdx.x * share; from < to;) {
         find_bucket(job, partition, from, bucket, start);
         const uint32_t cost = bucket_cost(job, partition, bucket);
-        const auto place_at = [&](uint32_t point) -> uint32_t {
-            return uint64_t{point - start} * partition.tiles / cost;
-        };
-        const uint32_t first = place_at(from);
+        const uint32_t first = place_at(partition, from - start, cost, share);
         from = min(start + cost, to);
-        if (first < place_at(from))
-            count_bucket(job, partition, bucket, first, place_at(from));
+        const uint32_t end = place_at(partition, from - start, cost, share);
+        if (first == end)
+            continue;
+        if (!is_clear) {
+            __syncthreads();
+            clear_shared(shared_bins, job.shape.shared_bytes);
+        }
+        count_bucket(job, partition, bucket, first, end);
+        is_clear = false;
     }
 }
 
@@ -166,9 +197,12 @@ static Partition lay_out(const HistogramJob &job) {
     Partition partition = {};
     partition.buckets = (job.binning.bins >> job.shape.bucket_bits) + 1;
     partition.tiles = tile_count(job);
-    partition.tile_step = uint64_t{partition.tiles} * HASH_FACTOR >> 32;
-    while (std::gcd(partition.tile_step, partition.tiles) != 1)
-        partition.tile_step++;
+    while (partition.tiles >> partition.run_bits >= 2 * FEWEST_RUNS)
+        partition.run_bits++;
+    partition.runs = partition.tiles >> partition.run_bits;
+    partition.run_step = uint64_t{partition.runs} * HASH_FACTOR >> 32;
+    while (std::gcd(partition.run_step, partition.runs) != 1)
+        partition.run_step++;
     partition.totals = header->totals;
     partition.low_bits = reinterpret_cast<uint4 *>(header + 1);
     partition.starts =

@@ -7,11 +7,17 @@
 // The scratch, and its layout. One bin past the last counts the ignored keys.
 struct Partition {
     uint32_t buckets, tiles;
-    // Place p holds tile p * tile_step % tiles, so that any range of places is a fair sample.
-    uint32_t tile_step;
+    uint32_t runs, run_bits, run_step;
     BucketTotal *totals;
     uint4 *low_bits;  // TILE_KEYS for each place
     uint16_t *starts; // for each place, those of its buckets and then its end
+
+    // Tiles are sorted in a shuffled order, so that any range of places is a fair sample. They stay
+    // together in runs, which memory delivers faster.
+    __device__ uint32_t tile_in_turn(uint32_t turn) const {
+        const uint32_t run = turn >> run_bits;
+        return run < runs ? turn + ((run * run_step % runs - run) << run_bits) : turn;
+    }
 };
 
 constexpr int LOW_BITS_PER_VECTOR = KEYS_PER_VECTOR<uint16_t>;

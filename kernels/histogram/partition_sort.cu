@@ -28,6 +28,18 @@ struct SortSpace {
 
 using TileBins = uint32_t[KEYS_PER_THREAD];
 
+// One of a thread's bins. Threads differ in which, so that together they sample every part of a
+// tile and every place in a vector. Another `from` gives another sample.
+static __device__ uint32_t pick_bin(const TileBins &bins, int from = 0) {
+    constexpr int step = 4, choices = KEYS_PER_THREAD / step;
+    const uint32_t choice = __umulhi(threadIdx.x * HASH_FACTOR, choices);
+    uint32_t bin = bins[from];
+#pragma unroll
+    for (int i = 1; i < choices; i++)
+        bin = choice == i ? bins[(from + i * step + i % step) % KEYS_PER_THREAD] : bin;
+    return bin;
+}
+
 static __device__ void warp_span(uint32_t &least, uint32_t &most) {
 #if __CUDA_ARCH__ >= 800
     least = __reduce_min_sync(ALL_LANES, least);
@@ -177,7 +189,8 @@ static __device__ bool count_at_once(const HistogramJob &job, const Partition &p
     // More misses would only fill the free slots with rare rows.
     if (hits >= MOST_HITS)
         claim_more_rows(bins, place, cache);
-    clear_shared(cache.counts, sizeof cache.counts);
+    cache.clear<SORT_THREADS>();
+    __syncthreads();
     cache.count(job, bins, place);
     __syncthreads();
     cache.flush<SORT_THREADS>(job);
@@ -191,10 +204,13 @@ static __global__ __launch_bounds__(SORT_THREADS,
     __shared__ SortSpace space;
     if (passed_over(job))
         return;
+    let_next_kernel_start();
 #pragma unroll 1
-    for (uint32_t place = blockIdx.x; place < partition.tiles; place += gridDim.x) {
+    for (uint32_t turn = blockIdx.x; turn < partition.tiles; turn += gridDim.x) {
+        // The first places are read first, so they are written last and are then still in L2.
+        const uint32_t place = partition.tiles - 1 - turn;
         TileBins bins;
-        load_tile<Key>(job, place * partition.tile_step % partition.tiles, bins);
+        load_tile<Key>(job, partition.tile_in_turn(turn), bins);
 #pragma unroll
         for (int i = 0; i < CURSORS_PER_THREAD; i++)
             space.cursors[i * SORT_THREADS + threadIdx.x] = 0;

@@ -99,7 +99,8 @@ static double sliced_cost(size_t slices, const HistogramJob *job, const Histogra
     const double keys = (double)smaller(job->count, MAX_KEYS_PER_LAUNCH) / device->sms;
     const double from_memory = 0.078 * (double)key_bytes(job->binning.type) + 0.02 * (double)slices;
     const double from_l2 = 0.115 * (double)slices;
-    return keys * fmax(from_memory, from_l2) + 0.4 * job->binning.bins / (double)slices;
+    const double to_start = slices > 1 ? 1200 : 0;
+    return to_start + keys * fmax(from_memory, from_l2) + 0.4 * job->binning.bins / (double)slices;
 }
 
 // A row of 32 words holds `row_bins` bins, and one more row holds the spare ones.
@@ -121,10 +122,15 @@ static size_t bucket_count(const HistogramJob *job, int bits) {
     return (job->binning.bins >> bits) + 1;
 }
 
+// Few buckets make long segments, but a short input cannot pay for merging large ones.
+static size_t most_buckets(const HistogramJob *job, int bits) {
+    return job->count >> bits < 512 ? 65 : 33;
+}
+
 static bool shape_partition(HistogramJob *job, const HistogramDevice *device) {
     HistogramShape *shape = &job->shape;
     int bits = 10;
-    while (bits < 15 && bucket_count(job, bits) > 33 &&
+    while (bits < 15 && bucket_count(job, bits) > most_buckets(job, bits) &&
            row_bytes((2U << bits) + WARP) <= (size_t)device->shared_cap)
         bits++;
     const size_t buckets = bucket_count(job, bits);

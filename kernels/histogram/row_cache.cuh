@@ -20,10 +20,16 @@ struct RowCache {
         return (row + (row / SLOTS * (seeded_word(tile, 0) | 1) >> 24)) % SLOTS;
     }
 
-    // A barrier must come between any two of the steps below.
+    // The steps follow in order. A barrier must come before each of claim, count and flush.
     __device__ void forget_rows() {
         if (threadIdx.x < SLOTS)
             rows[threadIdx.x] = NO_ROW;
+    }
+
+    template <int Threads> __device__ void clear() {
+#pragma unroll
+        for (uint32_t i = 0; i < sizeof counts / sizeof(uint4); i += Threads)
+            reinterpret_cast<uint4 *>(counts)[i + threadIdx.x] = {};
     }
 
     // Returns whether it took the slot from another row.
@@ -53,31 +59,17 @@ struct RowCache {
         }
     }
 
-    // Leaves the counts clear and the rows forgotten.
-    template <int Threads> __device__ void flush(const HistogramJob &job) {
-        constexpr int per_warp = SLOTS * WARP / Threads;
-        const uint32_t lane = threadIdx.x % WARP, first = threadIdx.x / WARP * per_warp;
-#pragma unroll
-        for (uint32_t i = 0; i < per_warp; i++) {
-            uint32_t &count = counts[first + i][(lane ^ (first + i)) % WARP];
-            if (count)
-                add_to_output(job, rows[first + i] * WARP + lane, count);
-            count = 0;
+    // Each warp takes some of the slots, and passes over those that no row has claimed.
+    template <int Threads> __device__ void flush(const HistogramJob &job) const {
+        constexpr uint32_t warps = Threads / WARP;
+        const uint32_t lane = threadIdx.x % WARP, warp = threadIdx.x / WARP;
+        const uint32_t own_row = lane < SLOTS / warps ? rows[lane * warps + warp] : NO_ROW;
+#pragma unroll 1
+        for (uint32_t left = __ballot_sync(ALL_LANES, own_row != NO_ROW); left; left &= left - 1) {
+            const uint32_t owner = __ffs(left) - 1, slot = owner * warps + warp;
+            const uint32_t row = __shfl_sync(ALL_LANES, own_row, owner);
+            if (const uint32_t count = counts[slot][(lane ^ slot) % WARP])
+                add_to_output(job, row * WARP + lane, count);
         }
-        __syncwarp();
-        if (lane < per_warp)
-            rows[first + lane] = NO_ROW;
     }
 };
-
-// One of a thread's bins. Threads differ in which, so that together they sample every part of a
-// tile and every place in a vector. Another `from` gives another sample.
-template <int N> __device__ inline uint32_t pick_bin(const uint32_t (&bins)[N], int from = 0) {
-    constexpr int choices = N > 4 ? N / 4 : N, step = N / choices;
-    const uint32_t choice = __umulhi(threadIdx.x * HASH_FACTOR, choices);
-    uint32_t bin = bins[from];
-#pragma unroll
-    for (int i = 1; i < choices; i++)
-        bin = choice == i ? bins[(from + i * step + i % step) % N] : bin;
-    return bin;
-}

@@ -198,6 +198,8 @@ static void check_huge_inputs(void) {
     free(counts);
     expect_mixed(
         (Case){.spec = {.type = SMEMHIST_U32, .bins = SMEMHIST_MAX_BINS}, .count = 30000001});
+    // Its tiles make whole runs of 8, and some are left over.
+    expect_mixed((Case){.spec = {.type = SMEMHIST_U32, .bins = 1 << 20}, .count = 40000001});
 }
 
 static void check_too_little_scratch(void) {

@@ -39,6 +39,33 @@ TEST(a_million_bins_take_at_most_four_passes_on_every_gpu) {
         }
 }
 
+// Each is the kernel whose worst distribution was measured nearest to the best strategy's.
+TEST(a_short_input_gets_the_kernel_that_suits_an_h100) {
+    static const HistogramDevice h100 = {.sms = 132,
+                                         .threads_per_sm = 2048,
+                                         .shared_per_sm = 228 << 10,
+                                         .shared_per_block = 227 << 10,
+                                         .shared_reserved = 1024,
+                                         .shared_cap = 227 << 10};
+    static const struct {
+        size_t mib;
+        uint32_t bins;
+        HistogramKernel kernel;
+    } cases[] = {
+        {.mib = 1, .bins = 256, .kernel = KERNEL_SCRAMBLED},
+        {.mib = 1, .bins = 4096, .kernel = KERNEL_SCRAMBLED},
+        {.mib = 1, .bins = 49152, .kernel = KERNEL_CACHED},
+        {.mib = 1, .bins = 1 << 20, .kernel = KERNEL_CACHED},
+        {.mib = 16, .bins = 49152, .kernel = KERNEL_SLICED},
+        {.mib = 16, .bins = 262144, .kernel = KERNEL_PARTITION},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const HistogramJob job = {.binning = {.type = KEYS_U32, .bins = cases[i].bins},
+                                  .count = cases[i].mib * MIB / sizeof(uint32_t)};
+        assert_int_equal(histogram_choose(&job, &h100), cases[i].kernel);
+    }
+}
+
 static smemhist_status count_with(smemhist_spec spec, size_t count) {
     uint32_t word = 0;
     return smemhist_count(&spec, &word, count, &word, NULL, NULL, 0, NULL);
@@ -95,6 +122,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(auto_always_has_a_strategy_that_fits),
         cmocka_unit_test(a_million_bins_take_at_most_four_passes_on_every_gpu),
+        cmocka_unit_test(a_short_input_gets_the_kernel_that_suits_an_h100),
         cmocka_unit_test(the_library_names_each_bad_argument),
         cmocka_unit_test(a_large_input_shrinks_to_fit),
     };
