@@ -49,6 +49,7 @@ else()
   target_link_libraries(backend PUBLIC sweep)
 endif()
 include(cmake/BuildInfo.cmake)
+optimize_fully(base model results specs runners)
 
 add_executable(smembench bench/main.c)
 target_link_libraries(smembench PRIVATE catalog cli backend device_code)
@@ -75,7 +76,14 @@ foreach(part IN LISTS parts)
 endforeach()
 
 if(SMEMBENCH_WITH_CUDA)
-  compile_first(kernels "/(cub[^/]*|atomics|access)\\.cu$")
+  compile_together(kernels with_cub kernels histogram/rivals/cub reduce)
+  compile_together(kernels without_extern kernels align atomics dot fill histogram/rivals/global
+                   histogram/rivals/read mma/mma_sync sm_clock staging storage transpose)
+  compile_together(kernels extern4 kernels align_dynamic4 occupancy)
+  compile_together(kernels extern16 kernels align_dynamic16 alloc copy histogram/rivals/cluster
+                   histogram/rivals/plain_copies init neighbour pitfalls scatter)
+  compile_together(kernels extern128 kernels access access_latency align_dynamic128 interference saturation)
+  compile_first(kernels "/(with_cub|without_extern)\\.cu$")
 endif()
 
 include(cmake/Install.cmake)

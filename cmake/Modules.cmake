@@ -1,6 +1,8 @@
 # Targets for source folders, and the flags they are compiled with.
 
 set(CMAKE_C_STANDARD 11)
+# This compiles a third faster than -O3, and most host code only waits for files or the GPU.
+set(CMAKE_C_FLAGS_RELEASE "-O1 -DNDEBUG")
 add_compile_definitions($<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
 # Descriptor tables leave their optional fields out on purpose.
 set(c_flags -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes
@@ -53,10 +55,32 @@ function(add_module name folder)
   target_link_libraries(${name} PUBLIC ${module_USES})
 endfunction()
 
+# For the modules that search, parse or work out reference results.
+function(optimize_fully)
+  foreach(target IN LISTS ARGN)
+    if(TARGET ${target} AND NOT SMEMBENCH_TESTS)
+      target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O3>)
+    endif()
+  endforeach()
+endfunction()
+
 function(add_device_code name folder)
   file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cu")
   add_library(${name} OBJECT ${sources})
   expose_headers(${name} PRIVATE ${folder})
+endfunction()
+
+# Compiles some of a target's .cu files as one, since nvcc spends a second on CUDA's own headers for
+# each. They must not repeat a name, and their extern __shared__ arrays must have one alignment: the
+# largest applies to every kernel in a file. A file that is in no group is compiled alone.
+function(compile_together target name folder)
+  list(TRANSFORM ARGN REPLACE ".+" "${folder}/\\0.cu" OUTPUT_VARIABLE members)
+  list(TRANSFORM members REPLACE ".+" "#include \"\\0\"\n" OUTPUT_VARIABLE lines)
+  string(CONCAT lines ${lines})
+  set(group "${PROJECT_BINARY_DIR}/generated/${name}.cu")
+  file(CONFIGURE OUTPUT "${group}" CONTENT "${lines}")
+  set_source_files_properties(${members} PROPERTIES HEADER_FILE_ONLY ON)
+  target_sources(${target} PRIVATE "${group}")
 endfunction()
 
 # Moves the sources that match to the front, so that no core waits for a slow one at the end.

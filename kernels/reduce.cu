@@ -6,8 +6,8 @@
 #include <type_traits>
 
 template <int Type>
-using Value = std::conditional_t<Type == REDUCE_I32, int,
-                                 std::conditional_t<Type == REDUCE_F32, float, double>>;
+using Summand = std::conditional_t<Type == REDUCE_I32, int,
+                                   std::conditional_t<Type == REDUCE_F32, float, double>>;
 
 // Each of the sums below is right in thread 0 only.
 
@@ -104,7 +104,7 @@ static __device__ uint32_t sum_words(double value) {
 
 template <int Method, int Type, int Threads>
 static __global__ __launch_bounds__(Threads) void block_sum(const ReduceJob job) {
-    using T = Value<Type>;
+    using T = Summand<Type>;
     [[maybe_unused]] T *total = nullptr;
     if constexpr (Method == REDUCE_ATOMIC || Method == REDUCE_WARP_ATOMIC) {
         __shared__ T cell;
@@ -145,7 +145,7 @@ template <int Type>
 static __global__ __launch_bounds__(FULL_BLOCK) void lone_shuffle(const ReduceJob job) {
     const int lane = threadIdx.x % WARP;
     const int source = lane < REDUCE_SHUFFLE_RING ? (lane + 1) % REDUCE_SHUFFLE_RING : lane;
-    Value<Type> value = reduce_value(threadIdx.x, job.seed);
+    Summand<Type> value = reduce_value(threadIdx.x, job.seed);
 
     const long long start = start_clock();
 #pragma unroll 1
@@ -161,10 +161,11 @@ static __global__ __launch_bounds__(FULL_BLOCK) void lone_shuffle(const ReduceJo
         job.out[thread_in_grid() / WARP] = checksum;
 }
 
-using Kernel = void (*)(ReduceJob);
+using ReduceKernel = void (*)(ReduceJob);
 
 // Block sizes are compiled in, as CUB needs them to be, so that every method is unrolled alike.
-template <int Method, int Type, int Threads = FULL_BLOCK> static Kernel sized_kernel(int threads) {
+template <int Method, int Type, int Threads = FULL_BLOCK>
+static ReduceKernel sized_kernel(int threads) {
     if constexpr (Threads < WARP)
         return nullptr;
     else
@@ -172,7 +173,7 @@ template <int Method, int Type, int Threads = FULL_BLOCK> static Kernel sized_ke
                                   : sized_kernel<Method, Type, Threads / 2>(threads);
 }
 
-template <int Type> static Kernel typed_kernel(ReduceMethod method, int threads) {
+template <int Type> static ReduceKernel typed_kernel(ReduceMethod method, int threads) {
     switch (method) {
     case REDUCE_INTERLEAVED:
         return sized_kernel<REDUCE_INTERLEAVED, Type>(threads);
@@ -195,7 +196,7 @@ template <int Type> static Kernel typed_kernel(ReduceMethod method, int threads)
 }
 
 // The runtime refuses the null pointer that stands for a kernel that does not exist.
-static Kernel kernel_of(const ReduceJob &job) {
+static ReduceKernel kernel_of(const ReduceJob &job) {
     return job.type == REDUCE_I32   ? typed_kernel<REDUCE_I32>(job.method, job.threads)
            : job.type == REDUCE_F32 ? typed_kernel<REDUCE_F32>(job.method, job.threads)
                                     : typed_kernel<REDUCE_F64>(job.method, job.threads);
