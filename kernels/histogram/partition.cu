@@ -93,10 +93,11 @@ struct Segments {
         }
     }
 
-    // Each group of `threads` threads takes a segment at a time.
+    // Each group of `threads` threads takes a segment at a time. `threads` is a power of two.
     __device__ void count_from(uint32_t first, uint32_t threads) const {
-        const uint32_t groups = FULL_BLOCK / threads, rank = threadIdx.x % threads;
-        uint32_t place = first + threadIdx.x / threads;
+        const int bits = __ffs(threads) - 1;
+        const uint32_t groups = FULL_BLOCK >> bits, rank = threadIdx.x & (threads - 1);
+        uint32_t place = first + (threadIdx.x >> bits);
         if (threads >= WARP) {
 #pragma unroll 1
             for (; place < end; place += WARP * groups)
@@ -137,11 +138,20 @@ static __device__ void count_bucket(const HistogramJob &job, const Partition &pa
                [](uint32_t bin) { return shared_bins[scrambled_place(bin)]; });
 }
 
+// From sm_80 on this is one instruction. With shuffles, the kernel runs out of registers on sm_120.
+static __device__ uint32_t uniform_sum(uint32_t value) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_add_sync(ALL_LANES, value);
+#else
+    return warp_sum(value);
+#endif
+}
+
 static __device__ uint32_t total_cost(const HistogramJob &job, const Partition &partition) {
     uint32_t total = 0;
     for (uint32_t bucket = threadIdx.x % WARP; bucket < partition.buckets; bucket += WARP)
         total += bucket_cost(job, partition, bucket);
-    return warp_sum(total);
+    return uniform_sum(total);
 }
 
 // Moves `bucket` on to the first whose work ends after `point`, and `start` to where that begins.
@@ -151,7 +161,7 @@ static __device__ void find_bucket(const HistogramJob &job, const Partition &par
         const uint32_t cost = bucket_cost(job, partition, bucket + threadIdx.x % WARP);
         const bool is_before = start + warp_inclusive_scan(cost) <= point;
         skipped = __popc(__ballot_sync(ALL_LANES, is_before));
-        start += warp_sum(is_before ? cost : 0);
+        start += uniform_sum(is_before ? cost : 0);
     }
 }
 

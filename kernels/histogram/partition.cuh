@@ -14,7 +14,8 @@ struct Partition {
 
     // Tiles are sorted in a shuffled order, so that any range of places is a fair sample. They stay
     // together in runs, which memory delivers faster.
-    __device__ uint32_t tile_in_turn(uint32_t turn) const {
+    __device__ uint32_t tile_at(uint32_t place) const {
+        const uint32_t turn = tiles - 1 - place;
         const uint32_t run = turn >> run_bits;
         return run < runs ? turn + ((run * run_step % runs - run) << run_bits) : turn;
     }

@@ -205,12 +205,12 @@ static __global__ __launch_bounds__(SORT_THREADS,
     if (passed_over(job))
         return;
     let_next_kernel_start();
+    // The first places are read first, so they are written last and are then still in L2.
 #pragma unroll 1
-    for (uint32_t turn = blockIdx.x; turn < partition.tiles; turn += gridDim.x) {
-        // The first places are read first, so they are written last and are then still in L2.
-        const uint32_t place = partition.tiles - 1 - turn;
+    for (uint32_t place = partition.tiles - 1 - blockIdx.x; place < partition.tiles;
+         place -= gridDim.x) {
         TileBins bins;
-        load_tile<Key>(job, partition.tile_in_turn(turn), bins);
+        load_tile<Key>(job, partition.tile_at(place), bins);
 #pragma unroll
         for (int i = 0; i < CURSORS_PER_THREAD; i++)
             space.cursors[i * SORT_THREADS + threadIdx.x] = 0;
