@@ -7,6 +7,8 @@ program=$1/smembench check=$1/smembench-gpu-check build=$1
 
 # Each benchmark's folder has its own test points.
 gather() { cat "$project"/bench/*/"$1" >"$1" && echo "$1"; }
+# The checker stays in one process, which cannot size the heap for storage once pitfalls has run.
+pitfalls_last() { grep -v ^pitfalls "$1" && grep ^pitfalls "$1"; }
 
 test_every_kernel_verifies_at_full_size() {
     expect 0 "$program" run --sweep "$(gather verify.sweep)" --seed 77 -o run
@@ -20,14 +22,15 @@ test_time_scales_with_work() {
 }
 
 test_memcheck_is_clean() {
+    pitfalls_last "$(gather verify.sweep)" >ordered.sweep
     # Finding the largest launch means having launches refused.
-    expect 0 compute-sanitizer --error-exitcode 9 --report-api-errors no "$check" verify "$(gather verify.sweep)"
+    expect 0 compute-sanitizer --error-exitcode 9 --report-api-errors no "$check" verify ordered.sweep
     contains out 'ERROR SUMMARY: 0 errors'
 }
 
 test_racecheck_is_clean() {
     # There every warp copies the same bytes to one place, on purpose.
-    grep -v op=cp.async.ca "$(gather verify.sweep)" >ordered.sweep
+    pitfalls_last "$(gather verify.sweep)" | grep -v op=cp.async.ca >ordered.sweep
     expect 0 compute-sanitizer --error-exitcode 9 --tool racecheck "$check" verify ordered.sweep
     contains out '0 hazards'
 }
