@@ -20,10 +20,10 @@ if(SMEMBENCH_WITH_CUDA)
 endif()
 include(cmake/Modules.cmake)
 
-# Builds start in the order of their targets, and device code takes longest.
+# All that nvcc compiles for the program. It takes longest, and builds start in the order of targets.
+add_library(device_code INTERFACE)
 if(SMEMBENCH_WITH_CUDA)
-  add_device_code(kernels kernels)
-  add_device_code(gate harness/gpu)
+  include(cmake/DeviceCode.cmake)
 endif()
 
 # A module can include only its own headers and those of the modules named after USES.
@@ -35,15 +35,13 @@ add_module(report harness/report USES results model)
 add_module(cli harness/cli OBJECT USES sweep report model)
 include(cmake/Benchmarks.cmake)
 
-# `backend` is what measures, and `device_code` all that nvcc compiles for it.
-add_library(device_code INTERFACE)
+# `backend` is what measures.
 if(SMEMBENCH_WITH_CUDA)
   add_module(backend harness/gpu OBJECT USES sweep cuda_headers ${CMAKE_DL_LIBS}
              EXCEPT profiler.c profiler_absent.c)
   include(cmake/Optional.cmake)
   add_runners(backend)
-  target_link_libraries(device_code INTERFACE $<TARGET_OBJECTS:kernels> $<TARGET_OBJECTS:gate>
-                        $<TARGET_OBJECTS:profiler> CUDA::cudart_static ${cxx_runtime})
+  target_link_libraries(device_code INTERFACE $<TARGET_OBJECTS:profiler> CUDA::cudart_static ${cxx_runtime})
 else()
   add_library(backend OBJECT harness/sweep/worker_absent.c)
   target_link_libraries(backend PUBLIC sweep)
@@ -74,16 +72,5 @@ file(GLOB parts CONFIGURE_DEPENDS cmake/parts/*.cmake)
 foreach(part IN LISTS parts)
   include("${part}")
 endforeach()
-
-if(SMEMBENCH_WITH_CUDA)
-  compile_together(kernels with_cub kernels histogram/rivals/cub reduce)
-  compile_together(kernels without_extern kernels align atomics dot fill histogram/rivals/global
-                   histogram/rivals/read mma/mma_sync sm_clock staging storage transpose)
-  compile_together(kernels extern4 kernels align_dynamic4 occupancy)
-  compile_together(kernels extern16 kernels align_dynamic16 alloc copy histogram/rivals/cluster
-                   histogram/rivals/plain_copies init neighbour pitfalls scatter)
-  compile_together(kernels extern128 kernels access access_latency align_dynamic128 interference saturation)
-  compile_first(kernels "/(with_cub|without_extern)\\.cu$")
-endif()
 
 include(cmake/Install.cmake)

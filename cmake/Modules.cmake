@@ -64,33 +64,5 @@ function(optimize_fully)
   endforeach()
 endfunction()
 
-function(add_device_code name folder)
-  file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cu")
-  add_library(${name} OBJECT ${sources})
-  expose_headers(${name} PRIVATE ${folder})
-endfunction()
-
-# Compiles some of a target's .cu files as one, since nvcc spends a second on CUDA's own headers for
-# each. They must not repeat a name, and their extern __shared__ arrays must have one alignment: the
-# largest applies to every kernel in a file. A file that is in no group is compiled alone.
-function(compile_together target name folder)
-  list(TRANSFORM ARGN REPLACE ".+" "${folder}/\\0.cu" OUTPUT_VARIABLE members)
-  list(TRANSFORM members REPLACE ".+" "#include \"\\0\"\n" OUTPUT_VARIABLE lines)
-  string(CONCAT lines ${lines})
-  set(group "${PROJECT_BINARY_DIR}/generated/${name}.cu")
-  file(CONFIGURE OUTPUT "${group}" CONTENT "${lines}")
-  set_source_files_properties(${members} PROPERTIES HEADER_FILE_ONLY ON)
-  target_sources(${target} PRIVATE "${group}")
-endfunction()
-
-# Moves the sources that match to the front, so that no core waits for a slow one at the end.
-function(compile_first target pattern)
-  get_target_property(sources ${target} SOURCES)
-  set(slow ${sources})
-  list(FILTER slow INCLUDE REGEX "${pattern}")
-  list(REMOVE_ITEM sources ${slow} "")
-  set_property(TARGET ${target} PROPERTY SOURCES ${slow} ${sources})
-endfunction()
-
 add_library(kernel_headers INTERFACE)
 expose_headers(kernel_headers INTERFACE kernels)

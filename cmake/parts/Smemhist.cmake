@@ -6,15 +6,8 @@ endif()
 
 set(library_folder "${PROJECT_SOURCE_DIR}/kernels/histogram")
 add_module(smemhist_host kernels/histogram OBJECT USES kernel_headers cuda_headers m)
-add_device_code(smemhist_kernels kernels/histogram)
-compile_together(smemhist_kernels smemhist kernels/histogram
-                 cached clear copies packed partition partition_sort sample sliced)
-file(GLOB histogram_rivals CONFIGURE_DEPENDS kernels/histogram/rivals/*.cu)
-target_sources(kernels PRIVATE ${histogram_rivals})
-target_link_libraries(smemhist_kernels PRIVATE kernel_headers)
 set_target_properties(smemhist_host smemhist_kernels PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(runners PRIVATE smemhist_host)
-target_link_libraries(device_code INTERFACE $<TARGET_OBJECTS:smemhist_kernels>)
 
 # The runtime is linked in and hidden, so the library works beside any other, such as PyTorch's.
 add_library(smemhist SHARED)

@@ -19,7 +19,8 @@ configure() {
     forget_other_compilers "$folder"
     if [[ $nvcc ]]; then
         is_present hwloc && hwloc=ON
-        options=(-DSMEMBENCH_WITH_CUDA=ON -DCUDAToolkit_ROOT="${nvcc%/bin/nvcc}"
+        # This nvcc has been tried already, and CMake's own trial of it takes seconds.
+        options=(-DSMEMBENCH_WITH_CUDA=ON -DCUDAToolkit_ROOT="${nvcc%/bin/nvcc}" -DCMAKE_CUDA_COMPILER_FORCED=ON
             -DSMEMBENCH_ARCH="${SMEMBENCH_ARCH-}" -DSMEMBENCH_WITH_HWLOC="$hwloc")
     fi
     [[ ! -e $folder/CMakeCache.txt ]] && has ninja && options+=(-G Ninja)
