@@ -14,15 +14,15 @@ for key in "${!keys[@]}"; do
     echo "histogram_cluster<$key> ; 90- ; $wide_load=4 ATOM\.E\.ADD.*=$((4 * each))"
     # The packed kernels take at most 16 keys at a time, and a sorting thread 32.
     loads=$((each > 4 ? 16 / each : 4))
-    echo "histogram_packed<$key, .*> ; 0- ; $wide_load=$loads ATOMS\.ADD>=$((loads * each))"
+    echo "histogram_packed<$key> ; 0- ; $wide_load=$loads ATOMS\.ADD>=$((loads * each))"
     echo "histogram_sort<$key> ; 0- ; $wide_load>=$((32 / each)) ATOMS\.ADD>=32 STS\.U16=32"
 done
 
 cat <<'CLAIMS'
 histogram_read<.*> ; 0- ; LDG\.E.*\.128.*=4 SHARED=0
-histogram_buckets ; 0- ; LDG\.E.*\.128.*=6 ATOMS\.(ADD|POPC\.INC\.32)=48 STS.*=0
+histogram_(buckets|store) ; 0- ; LDG\.E.*\.128.*=2 ATOMS\.(ADD|POPC\.INC\.32)=16 STS.*=0
 histogram_cached<.*> ; 0- ; ATOMS\.EXCH>=1 ATOMS\.(ADD|POPC\.INC\.32)>=2
-histogram_sample<.*> ; 0- ; unrolled LDG.*=1
+histogram_sample<.*> ; 0- ; unrolled LDG.*>=3
 histogram_(clear|prepare) ; 0- ; unrolled STG.*>=2 SHARED=0
 histogram_cluster<.*> ; 0-89 ; untimed
 histogram_aggregated<.*> ; 0-69 ; untimed

@@ -9,7 +9,7 @@
 #include <string.h>
 
 #define RACE " strategy=read,cub,auto"
-#define CONTENDERS ",sliced,packed16,packed8,partition"
+#define CONTENDERS ",sliced,packed16,packed10,packed8,partition"
 
 const char *const histogram_quick_grid[] = {
     "key=u8 bytes=256Mi data=uniform,onebank",
@@ -28,7 +28,7 @@ const char *const histogram_full_grid[] = {
     "bins=1Mi" RACE ",packed8",
     "bins=256,4Ki,48Ki,64Ki,1Mi bytes=16Mi" RACE,
     "bins=256,4Ki bytes=1Mi" RACE,
-    "bins=48Ki,64Ki,256Ki,1Mi bytes=1Mi" RACE ",global,sliced",
+    "bins=48Ki,64Ki,256Ki,1Mi bytes=1Mi" RACE ",global,sliced,cached",
     "bins=256,64Ki bytes=1Mi..1Gi*4 data=uniform" RACE,
     "key=i64,f32 bins=256,48Ki data=uniform" RACE,
     "key=i64,f32 bins=48Ki strategy=read,auto",
@@ -39,7 +39,7 @@ const char *const histogram_full_grid[] = {
     "key=u8 bins=256 bytes=256Mi data=uniform,zipf,constant,onebank strategy=" FEW_BINS,
     "key=u16 bins=256,4Ki,64Ki bytes=256Mi data=uniform" RACE CONTENDERS,
     // The most bins.
-    "bins=32Mi bytes=256Mi data=uniform,sorted,hot" RACE ",global",
+    "bins=32Mi bytes=16Mi,256Mi data=uniform,sorted,hot" RACE ",global",
     // The plans of GPUs with less shared memory.
     "bins=1Mi shared=48Ki,64Ki,99Ki strategy=auto",
     // Where auto changes, with 227 KiB per block.

@@ -34,7 +34,7 @@ static bool set_up(Trial *trial) {
     HistogramJob *job = &state->job;
     trial->counted_units = (double)job->count / WARP;
     trial->cold_cache = needs_cold_cache(trial->device, (int64_t)input_bytes(job));
-    // `sampled` queues seven kernels.
+    // `sampled` queues up to six kernels.
     trial->queue_microseconds = 100;
     if (state->shrunk)
         trial_shrunk(trial, BYTES, (int64_t)input_bytes(job));

@@ -15,6 +15,7 @@ const char *const strategy_names[] = {
     [STRATEGY_SCRAMBLED] = "scrambled",
     [STRATEGY_SLICED] = "sliced",
     [STRATEGY_PACKED16] = "packed16",
+    [STRATEGY_PACKED10] = "packed10",
     [STRATEGY_PACKED8] = "packed8",
     [STRATEGY_PARTITION] = "partition",
     [STRATEGY_CLUSTER] = "cluster",

@@ -3,6 +3,7 @@
 
 #include "kernels/histogram/keys.cuh"
 #include "kernels/histogram/launch.h"
+#include "kernels/histogram/warp.cuh"
 
 // Two full blocks per SM, on the architectures that have room for them.
 #if __CUDA_ARCH__ < 750 || __CUDA_ARCH__ == 800 || (__CUDA_ARCH__ >= 900 && __CUDA_ARCH__ < 1100)
@@ -55,12 +56,14 @@ __device__ inline bool passed_over(const HistogramJob &job) {
 
 // A block's bins, and its number among the blocks that have the same ones.
 struct Slice {
-    uint32_t first, bins, reader, readers;
+    uint32_t reader, readers, first, bins;
 
     __device__ explicit Slice(const HistogramJob &job)
-        : first(min(blockIdx.x % job.shape.slices * job.shape.slice_bins, job.binning.bins)),
-          bins(min(job.shape.slice_bins, job.binning.bins - first)),
-          reader(blockIdx.x / job.shape.slices), readers(gridDim.x / job.shape.slices) {
+        : reader(blockIdx.x * job.shape.per_slice >> 20),
+          readers(gridDim.x * job.shape.per_slice >> 20),
+          first(min((blockIdx.x - reader * job.shape.slices) * job.shape.slice_bins,
+                    job.binning.bins)),
+          bins(min(job.shape.slice_bins, job.binning.bins - first)) {
     }
 };
 
@@ -104,7 +107,7 @@ __device__ inline void add_ignored(const HistogramJob &job, long long keys) {
 
 // For all of a warp's lanes together.
 __device__ inline void add_ignored_by_warp(const HistogramJob &job, uint32_t keys) {
-    const uint32_t total = warp_sum(keys);
+    const uint32_t total = warp_add(keys);
     if (threadIdx.x % WARP == 0)
         add_ignored(job, total);
 }
@@ -113,8 +116,8 @@ __device__ inline void add_ignored_by_warp(const HistogramJob &job, uint32_t key
 template <typename Key, int Loads, typename OnBin>
 __device__ inline void for_each_valid_bin(const HistogramJob &job, OnBin on_bin) {
     uint32_t ignored = 0;
-    wait_for_earlier_kernels();
-    for_each_bin<Key, Loads>(job, blockIdx.x, gridDim.x, [&](uint32_t bin) {
+    const auto prepare = [] { wait_for_earlier_kernels(); };
+    for_each_bin<Key, Loads>(job, blockIdx.x, gridDim.x, prepare, [&](uint32_t bin) {
         if (bin < job.binning.bins)
             on_bin(bin);
         else
@@ -131,14 +134,39 @@ __device__ inline void add_to_output(const HistogramJob &job, uint32_t bin, int 
         add_ignored(job, amount);
 }
 
-// Adds count_of(i) to bin first + i, for each i below `bins`.
-template <typename CountOf>
+// Adds the `bins` bins from `first` on to the output; the last may be the ignored keys'. They lie
+// in whole rows of places: count_at(p) belongs to bin_at(p), and bin_at is its own inverse. A short
+// input waits for this loop, so empty places cost little more than their reads.
+template <typename CountAt, typename BinAt>
 __device__ inline void merge_bins(const HistogramJob &job, uint32_t first, uint32_t bins,
-                                  CountOf count_of) {
-#pragma unroll 4
-    for (uint32_t i = threadIdx.x; i < bins; i += blockDim.x)
-        if (const uint32_t count = count_of(i))
-            add_to_output(job, first + i, count);
+                                  CountAt count_at, BinAt bin_at) {
+    constexpr uint32_t rows = 4, batch = rows * WARP;
+    const uint32_t valid = min(bins, job.binning.bins - first), batched = valid / batch * batch;
+#pragma unroll 1
+    for (uint32_t from = threadIdx.x / WARP * batch + threadIdx.x % WARP; from < batched;
+         from += rows * blockDim.x) {
+        uint32_t counts[rows], any = 0;
+#pragma unroll
+        for (uint32_t i = 0; i < rows; i++)
+            any |= counts[i] = count_at(from + i * WARP);
+        if (!any)
+            continue;
+#pragma unroll
+        for (uint32_t i = 0; i < rows; i++)
+            if (counts[i])
+                atomicAdd(&job.counts[first + bin_at(from + i * WARP)], counts[i]);
+    }
+    if (const uint32_t bin = batched + threadIdx.x; bin < valid)
+        if (const uint32_t count = count_at(bin_at(bin)))
+            atomicAdd(&job.counts[first + bin], count);
+    if (valid < bins && threadIdx.x == 0)
+        add_ignored(job, count_at(bin_at(valid)));
+}
+
+__device__ inline void merge_scrambled(const HistogramJob &job, uint32_t first, uint32_t bins,
+                                       const uint32_t *words) {
+    merge_bins(
+        job, first, bins, [=](uint32_t place) { return words[place]; }, scrambled_place);
 }
 
 // A job's first kernel must wait for all of the caller's earlier work.
@@ -154,7 +182,7 @@ cudaError_t launch_job(void (*kernel)(HistogramJob, Parameters...), Shape shape,
         status = cudaDriverGetVersion(&driver);
     // The limit is always the device's own, as another thread may be launching the same kernel.
     if (status == cudaSuccess && shape.shared_bytes)
-        status = opt_in(kernel, job.shape.device.shared_per_block);
+        status = opt_in(kernel, job.shape.device.shared_per_block - compiled.sharedSizeBytes);
     cudaLaunchAttribute early = {};
     early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     early.val.programmaticStreamSerializationAllowed = 1;
@@ -169,12 +197,14 @@ cudaError_t launch_job(void (*kernel)(HistogramJob, Parameters...), Shape shape,
     return status != cudaSuccess ? status : cudaLaunchKernelEx(&config, kernel, job, arguments...);
 }
 
-inline cudaError_t clear_and_launch(void (*kernel)(HistogramJob), const HistogramJob &job) {
+template <typename... Parameters>
+cudaError_t clear_and_launch(void (*kernel)(HistogramJob, Parameters...), const HistogramJob &job,
+                             Parameters... arguments) {
     const cudaError_t status = histogram_clear_launch(&job, nullptr, 0);
     return status != cudaSuccess
                ? status
                : launch_job(kernel, {job.shape.blocks, FULL_BLOCK, job.shape.shared_bytes},
-                            Start::EARLY, job);
+                            Start::EARLY, job, arguments...);
 }
 
 // Defines `name`, which launches the instance of a kernel for the job's keys.

@@ -32,17 +32,19 @@ static __device__ void load_pair(const HistogramJob &job, uint32_t first, Key (&
 // The last tile is filled up with ignored keys, which are taken off again.
 template <typename Key>
 static __global__ TWO_BLOCKS_PER_SM void histogram_cached(const HistogramJob job) {
-    __shared__ RowCache cache;
+    static_assert(sizeof(RowCache) == ROW_CACHE_BYTES);
+    RowCache &cache = *reinterpret_cast<RowCache *>(shared_bins);
     const uint32_t count = job.count;
 #pragma unroll 1
     for (uint32_t tile = blockIdx.x; tile * CACHED_TILE_KEYS < count; tile += gridDim.x) {
         const uint32_t first = tile * CACHED_TILE_KEYS + threadIdx.x;
-        Key keys[2];
-        load_pair(job, first, keys);
         if (tile != blockIdx.x)
             __syncthreads();
+        // Written after the loads, these would wait for them.
         cache.forget_rows();
         cache.clear<CACHED_THREADS>();
+        Key keys[2];
+        load_pair(job, first, keys);
         __syncthreads();
         uint32_t bins[2];
         for (int i = 0; i < 2; i++)
@@ -80,6 +82,8 @@ cudaError_t histogram_cached_launch(const HistogramJob *job) {
                                 Start::AFTER_EARLIER_WORK, *job, bytes);
         return status != cudaSuccess
                    ? status
-                   : launch_job(kernel, {job->shape.blocks, CACHED_THREADS}, Start::EARLY, *job);
+                   : launch_job(kernel,
+                                {job->shape.blocks, CACHED_THREADS, job->shape.shared_bytes},
+                                Start::EARLY, *job);
     });
 }

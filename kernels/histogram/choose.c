@@ -3,19 +3,22 @@
 
 enum {
     // Beyond this, global atomics cost more than a partition's two launches.
-    MAX_CACHED_KEYS = 1 << 21,
+    MAX_CACHED_KEYS = 3 << 19,
+    // They cost more still in so many bins that they miss the L2.
+    MANY_BINS = 1 << 23,
+    MAX_CACHED_KEYS_IN_MANY_BINS = 1 << 19,
     // So few keys take global atomics little longer than slices at worst, and far less at best.
     FEW_KEYS = 1 << 18,
-    // So few bins are cleared and merged as quickly as the cache is.
-    FEW_BINS = 1 << 12,
-    // Sampling costs about 10 microseconds in launches.
+    // So few bins are cleared and merged in slices almost as quickly as the cache is.
+    FEW_BINS = 1 << 16,
+    // Sampling costs about 8 microseconds in launches.
     MIN_SAMPLED_KEYS = 1 << 25,
     // Below this many keys times slices, slices beat a partition's fixed costs.
     FEW_SLICED_KEYS = 1 << 24,
 };
 
 // The most slices at which each kernel still beats a partition of a long input.
-static const int most_slices[] = {[KERNEL_SLICED] = 5, [KERNEL_PACKED16] = 3, [KERNEL_PACKED8] = 2};
+static const int most_slices[] = {[KERNEL_SLICED] = 5, [KERNEL_PACKED10] = 2, [KERNEL_PACKED8] = 2};
 
 // INT32_MAX if the kernel cannot run.
 static int slices_of(HistogramKernel kernel, const HistogramJob *job,
@@ -31,10 +34,14 @@ static HistogramKernel or_partition(HistogramKernel kernel, const HistogramJob *
 
 HistogramChoices histogram_choices(const HistogramJob *job) {
     const HistogramDevice *device = &job->shape.device;
-    return (HistogramChoices){.for_few_rows = KERNEL_PARTITION,
-                              .for_equal_keys = or_partition(KERNEL_SLICED, job, device),
-                              .for_even_keys = or_partition(KERNEL_PACKED8, job, device),
-                              .otherwise = or_partition(KERNEL_PACKED16, job, device)};
+    const bool bytes_save_a_slice =
+        slices_of(KERNEL_PACKED8, job, device) < slices_of(KERNEL_PACKED10, job, device);
+    return (HistogramChoices){
+        .for_few_rows = KERNEL_PARTITION,
+        .for_equal_keys = or_partition(KERNEL_SLICED, job, device),
+        .for_common_row = or_partition(KERNEL_PACKED10, job, device),
+        .otherwise =
+            or_partition(bytes_save_a_slice ? KERNEL_PACKED8 : KERNEL_PACKED10, job, device)};
 }
 
 HistogramKernel histogram_choose(const HistogramJob *job, const HistogramDevice *device) {
@@ -43,7 +50,8 @@ HistogramKernel histogram_choose(const HistogramJob *job, const HistogramDevice 
     // Bytes come four times as fast as words, and leave no time for bank conflicts.
     if (job->binning.type == KEYS_U8)
         return KERNEL_LANE;
-    if ((count <= MAX_CACHED_KEYS && count <= 2 * bins) || (count <= FEW_KEYS && bins > FEW_BINS))
+    const size_t most_cached = bins < MANY_BINS ? MAX_CACHED_KEYS : MAX_CACHED_KEYS_IN_MANY_BINS;
+    if ((count <= most_cached && count <= 2 * bins) || (count <= FEW_KEYS && bins > FEW_BINS))
         return KERNEL_CACHED;
     const int slices = slices_of(KERNEL_SLICED, job, device);
     if (slices == 1)

@@ -14,16 +14,31 @@ struct BlockCopy {
     }
 };
 
+// Any number of the bins may be the ignored keys'.
+template <typename Layout>
+__device__ inline void merge_copies(const HistogramJob &job, uint32_t bins) {
+    for (uint32_t bin = threadIdx.x; bin < bins; bin += FULL_BLOCK) {
+        // Starting at its own copy keeps each lane in a different bank here too.
+        uint32_t count = 0;
+#pragma unroll 8
+        for (uint32_t i = 0; i < Layout::copies; i++)
+            count +=
+                shared_bins[Layout::place(bin, (Layout::own_copy() + i) % Layout::copies, bins)];
+        if (count)
+            add_to_output(job, bin, count);
+    }
+}
+
 template <typename Key, typename Layout>
 static __global__ TWO_BLOCKS_PER_SM_IF(sizeof(Key) <
                                        4) void histogram_copies(const HistogramJob job) {
     // Every value of a byte has a bin here, which saves checking it.
     const uint32_t bins = sizeof(Key) == 1 ? 256 : job.binning.bins;
     const uint32_t own = Layout::own_copy();
-    clear_shared(shared_bins, job.shape.shared_bytes);
+    const auto clear = [&] { clear_shared(shared_bins, job.shape.shared_bytes); };
     // Keys out of range go to the last bin and are taken out again, which needs no branch.
     uint32_t ignored = 0;
-    for_each_bin<Key, LOADS_IN_FLIGHT>(job, blockIdx.x, gridDim.x, [&](uint32_t bin) {
+    for_each_bin<Key, LOADS_IN_FLIGHT>(job, blockIdx.x, gridDim.x, clear, [&](uint32_t bin) {
         ignored += bin >= bins;
         atomicAdd(&shared_bins[Layout::place(min(bin, bins - 1), own, bins)], 1);
     });
@@ -33,12 +48,10 @@ static __global__ TWO_BLOCKS_PER_SM_IF(sizeof(Key) <
         add_ignored_by_warp(job, ignored);
     }
     __syncthreads();
-    merge_bins(job, 0, bins, [&](uint32_t bin) {
-        // Starting at its own copy keeps each lane in a different bank here too.
-        uint32_t count = 0;
-#pragma unroll 8
-        for (uint32_t i = 0; i < Layout::copies; i++)
-            count += shared_bins[Layout::place(bin, (own + i) % Layout::copies, bins)];
-        return count;
-    });
+    if constexpr (Layout::copies == 1 && sizeof(Key) > 1)
+        merge_bins(
+            job, 0, bins, [](uint32_t place) { return shared_bins[place]; },
+            [&](uint32_t place) { return Layout::place(place, 0, bins); });
+    else
+        merge_copies<Layout>(job, bins);
 }

@@ -13,6 +13,7 @@ typedef enum {
     KERNEL_SCRAMBLED,
     KERNEL_SLICED,
     KERNEL_PACKED16,
+    KERNEL_PACKED10,
     KERNEL_PACKED8,
     KERNEL_PARTITION,
     KERNEL_CACHED,
@@ -21,7 +22,7 @@ typedef enum {
 
 // The kernels among which a sample of the keys chooses.
 typedef struct {
-    HistogramKernel for_few_rows, for_equal_keys, for_even_keys, otherwise;
+    HistogramKernel for_few_rows, for_equal_keys, for_common_row, otherwise;
 } HistogramChoices;
 
 typedef struct {
@@ -42,9 +43,12 @@ typedef struct {
     HistogramKernel kernel;
     HistogramDevice device;
     int blocks, shared_bytes;
-    int slices; // that the bins are cut into; each is one pass over the keys
-    uint32_t slice_bins;
+    int slices;         // that the bins are cut into; each is one pass over the keys
+    uint32_t per_slice; // 2^20 / slices, rounded up, as a division would delay the first loads
+    uint32_t slice_bins, counters_per_word;
     int bucket_bits; // a partition's bucket has 2^bucket_bits bins
+    // Unless this is 0, the counts are not cleared, and buckets up to this many vectors are stored.
+    uint32_t most_stored;
     size_t keys_per_launch;
     size_t scratch_bytes;
 } HistogramShape;
@@ -68,9 +72,12 @@ enum {
     SCRATCH_ALIGNMENT = 256,
 
     TILE_KEYS = 1 << 14,
+    // Keys before the first aligned vector, and after the last whole warp of vectors.
+    MAX_LOOSE_KEYS = 640,
 
     CACHED_THREADS = 1024,
     CACHED_TILE_KEYS = 2 * CACHED_THREADS,
+    ROW_CACHE_BYTES = 33 << 10,
 
     SORT_THREADS = 512,
     SORT_CURSORS = 3 * SORT_THREADS,
@@ -78,14 +85,22 @@ enum {
     MAX_KEYS_PER_SORT = 1 << 28,
 };
 
-// One 64-bit atomic adds to both.
-typedef struct {
-    uint32_t keys, tiles; // that have any of its keys
+// One 64-bit atomic adds to both, and so finds a segment its place in the bucket's list.
+typedef struct __attribute__((aligned(8))) {
+    uint32_t vectors, segments;
 } BucketTotal;
+
+// A bucket's keys within one sorted tile. The vectors at either end may hold other buckets' too.
+typedef struct __attribute__((aligned(8))) {
+    uint32_t vectors_before; // in the bucket's list
+    uint32_t first_key : 29; // among the low bits of all tiles
+    uint32_t keys_after : 3; // in its last vector
+} Segment;
 
 // A partition's scratch starts with this.
 typedef struct __attribute__((aligned(SCRATCH_ALIGNMENT))) {
     BucketTotal totals[SORT_CURSORS];
+    uint32_t loose_bins[MAX_LOOSE_KEYS];
     HistogramKernel choice;
 } PartitionHeader;
 

@@ -11,6 +11,17 @@ constexpr int LOADS_IN_FLIGHT = 4;
 
 template <typename Key> constexpr int KEYS_PER_VECTOR = sizeof(uint4) / sizeof(Key);
 
+// Neighbouring keys of one thread, which make a run if they are equal.
+template <typename Key> constexpr int GROUP_KEYS = sizeof(Key) == 8 ? 2 : 4;
+
+template <int N> __device__ inline bool all_equal(const uint32_t (&group)[N]) {
+    uint32_t differences = 0;
+#pragma unroll
+    for (const uint32_t bin : group)
+        differences |= bin ^ group[0];
+    return !differences;
+}
+
 // A key that belongs to no bin gives some value of binning.bins or more.
 template <typename Key> __device__ inline uint32_t bin_of(Key key, const Binning &binning) {
     if constexpr (std::is_same_v<Key, float>) {
@@ -34,6 +45,15 @@ __device__ inline uint4 load_vector(const uint4 *vector) {
     return v;
 }
 
+// Leaves `v` as it is unless `wanted`. A branch would make each load wait for the one before.
+__device__ inline void load_vector_if(bool wanted, const uint4 *vector, uint4 &v) {
+    asm volatile("{ .reg .pred wanted;\n"
+                 "  setp.ne.u32 wanted, %5, 0;\n"
+                 "  @wanted ld.global.nc.v4.u32 {%0, %1, %2, %3}, [%4]; }"
+                 : "+r"(v.x), "+r"(v.y), "+r"(v.z), "+r"(v.w)
+                 : "l"(vector), "r"(static_cast<uint32_t>(wanted)));
+}
+
 template <typename Key> __device__ inline Key key_of(uint4 vector, int place) {
     const uint32_t words[] = {vector.x, vector.y, vector.z, vector.w};
     if constexpr (std::is_same_v<Key, float>) {
@@ -46,7 +66,7 @@ template <typename Key> __device__ inline Key key_of(uint4 vector, int place) {
     }
 }
 
-// The keys as aligned vectors, in whole warps of them, and fewer than 640 loose keys around those.
+// The keys as aligned vectors, in whole warps of them, and the loose keys around those.
 template <typename Key> struct KeyVectors {
     const Key *keys;
     uint32_t head, count, loose;
@@ -71,49 +91,64 @@ template <typename Key> struct KeyVectors {
 };
 
 // The input is dealt out among `readers` full blocks, of which this is number `reader`. Each thread
-// keeps `Loads` loads in flight. A warp's lanes call `on_vector` together; loose keys go to
-// `on_key`.
-template <typename Key, int Loads, typename OnVector, typename OnKey>
+// keeps `Loads` loads in flight, and calls `prepare` before it uses the first. A warp's lanes
+// call `on_vector` together; loose keys go to `on_key`.
+template <typename Key, int Loads, typename Prepare, typename OnVector, typename OnKey>
 __device__ inline void for_each_vector(const HistogramJob &job, uint32_t reader, uint32_t readers,
-                                       OnVector on_vector, OnKey on_key) {
+                                       Prepare prepare, OnVector on_vector, OnKey on_key) {
     const KeyVectors<Key> input(job);
     const uint4 *vectors = input.vectors();
     const uint32_t thread = reader * FULL_BLOCK + threadIdx.x;
     const uint32_t stride = readers * FULL_BLOCK;
     uint32_t next = thread;
-#pragma unroll 1
-    for (; next + (Loads - 1) * stride < input.count; next += Loads * stride) {
-        uint4 batch[Loads];
+    uint4 batch[Loads] = {};
+    const auto load_batch = [&] {
 #pragma unroll
         for (int i = 0; i < Loads; i++)
+            load_vector_if(next + i * stride < input.count, vectors + next + i * stride, batch[i]);
+    };
+    // The kernels of short keys have too few registers to hold a batch from round to round.
+    constexpr bool loads_ahead = sizeof(Key) >= 4;
+    if (loads_ahead)
+        load_batch();
+    prepare();
+#pragma unroll 1
+    while (next + (Loads - 1) * stride < input.count) {
+#pragma unroll
+        for (int i = 0; !loads_ahead && i < Loads; i++)
             batch[i] = load_vector(vectors + next + i * stride);
 #pragma unroll
         for (int i = 0; i < Loads; i++)
             on_vector(batch[i]);
+        next += Loads * stride;
+        if (loads_ahead)
+            load_batch();
     }
-    // A small input is mostly this rest, so it too loads ahead.
-    uint4 ahead = next < input.count ? load_vector(vectors + next) : uint4{};
+#pragma unroll
+    for (int i = 0; !loads_ahead && i < Loads - 1; i++)
+        batch[i] =
+            next + i * stride < input.count ? load_vector(vectors + next + i * stride) : uint4{};
 #pragma unroll 1
     for (; next < input.count; next += stride) {
-        const uint4 vector = ahead;
-        if (next + stride < input.count)
-            ahead = load_vector(vectors + next + stride);
-        on_vector(vector);
+        on_vector(batch[0]);
+#pragma unroll
+        for (int i = 1; i < Loads - 1; i++)
+            batch[i - 1] = batch[i];
     }
     if (thread < input.loose)
         on_key(input.loose_key(thread));
 }
 
-template <typename Key, int Loads, typename OnBin>
+template <typename Key, int Loads, typename Prepare, typename OnBin>
 __device__ inline void for_each_bin(const HistogramJob &job, uint32_t reader, uint32_t readers,
-                                    OnBin on_bin) {
+                                    Prepare prepare, OnBin on_bin) {
     const auto on_key = [&](Key key) { on_bin(bin_of(key, job.binning)); };
     const auto on_vector = [&](uint4 vector) {
 #pragma unroll
         for (int place = 0; place < KEYS_PER_VECTOR<Key>; place++)
             on_key(key_of<Key>(vector, place));
     };
-    for_each_vector<Key, Loads>(job, reader, readers, on_vector, on_key);
+    for_each_vector<Key, Loads>(job, reader, readers, prepare, on_vector, on_key);
 }
 
 // Calls `use` with a value of the key's type.

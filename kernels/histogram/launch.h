@@ -19,13 +19,11 @@ KERNEL_API cudaError_t histogram_clear_launch(const HistogramJob *job, uint32_t 
 KERNEL_API cudaError_t histogram_lane_launch(const HistogramJob *job);
 KERNEL_API cudaError_t histogram_scrambled_launch(const HistogramJob *job);
 KERNEL_API cudaError_t histogram_sliced_launch(const HistogramJob *job);
-KERNEL_API cudaError_t histogram_packed16_launch(const HistogramJob *job);
-KERNEL_API cudaError_t histogram_packed8_launch(const HistogramJob *job);
+KERNEL_API cudaError_t histogram_packed_launch(const HistogramJob *job);
 KERNEL_API cudaError_t histogram_partition_launch(const HistogramJob *job);
 // This one alone takes keys that are not aligned to their size.
 KERNEL_API cudaError_t histogram_cached_launch(const HistogramJob *job);
 cudaError_t histogram_sampled_launch(const HistogramJob *job);
 
-// The first steps of that one. The sample writes to job->choice.
-KERNEL_API cudaError_t histogram_partition_clear_launch(const HistogramJob *job);
+// The first step of that one. It writes to job->choice, and clears all that the others add to.
 KERNEL_API cudaError_t histogram_sample_launch(const HistogramJob *job, HistogramChoices choices);

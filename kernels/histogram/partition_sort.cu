@@ -12,8 +12,8 @@ constexpr int MANY_BUCKETS = 256;
 constexpr int ENOUGH_HITS = SORT_THREADS * 27 / 32, MOST_HITS = SORT_THREADS * 93 / 100;
 // More claims than this that meet mean that a common row has no slot, and would queue in the L2.
 constexpr int FEW_CONFLICTS = 11;
+constexpr uint32_t MOST_SEEDS = 3;
 constexpr int ADDS_IN_FLIGHT = 8;
-constexpr uint32_t WINDOW_BINS = 9 << 10;
 
 struct SortSpace {
     union {
@@ -40,18 +40,6 @@ static __device__ uint32_t pick_bin(const TileBins &bins, int from = 0) {
     return bin;
 }
 
-static __device__ void warp_span(uint32_t &least, uint32_t &most) {
-#if __CUDA_ARCH__ >= 800
-    least = __reduce_min_sync(ALL_LANES, least);
-    most = __reduce_max_sync(ALL_LANES, most);
-#else
-    for (int distance = WARP / 2; distance; distance /= 2) {
-        least = min(least, __shfl_xor_sync(ALL_LANES, least, distance));
-        most = max(most, __shfl_xor_sync(ALL_LANES, most, distance));
-    }
-#endif
-}
-
 // The tile's least and greatest bins. It includes a barrier.
 static __device__ uint2 tile_span(const TileBins &bins, SortSpace &space) {
     uint32_t least = ~0u, most = 0;
@@ -60,16 +48,15 @@ static __device__ uint2 tile_span(const TileBins &bins, SortSpace &space) {
         least = min(least, bin);
         most = max(most, bin);
     }
-    warp_span(least, most);
+    least = warp_min(least);
+    most = warp_max(most);
     if (threadIdx.x % WARP == 0) {
         space.least[threadIdx.x / WARP] = least;
         space.most[threadIdx.x / WARP] = most;
     }
     __syncthreads();
-    least = space.least[threadIdx.x % SORT_WARPS];
-    most = space.most[threadIdx.x % SORT_WARPS];
-    warp_span(least, most);
-    return {least, most};
+    const uint32_t warp = threadIdx.x % SORT_WARPS;
+    return {warp_min(space.least[warp]), warp_max(space.most[warp])};
 }
 
 // Counts the keys from bin `first` to bin `last`, a window at a time.
@@ -84,8 +71,7 @@ static __device__ void count_windows(const HistogramJob &job, const TileBins &bi
         for (const uint32_t bin : bins)
             atomicAdd(&space.window[scrambled_place(min(bin - first, spare))], 1);
         __syncthreads();
-        merge_bins(job, first, length,
-                   [&](uint32_t i) { return space.window[scrambled_place(i)]; });
+        merge_scrambled(job, first, length, space.window);
         __syncthreads();
     }
 }
@@ -116,64 +102,91 @@ static __device__ uint32_t swizzled(uint32_t position) {
     return position ^ (position / 64 * HASH_FACTOR >> 26 & 0x38);
 }
 
-static __device__ void sort_tile(const HistogramJob &job, const Partition &partition,
-                                 uint32_t place, const TileBins &bins, SortSpace &space) {
+// Adds each of the tile's segments to its bucket's list. `copies` cursors stand at the start of
+// each bucket from `first_bucket` on. Warps with no bucket do not wait for the answers.
+static __device__ void list_segments(const Partition &partition, uint32_t tile,
+                                     uint32_t first_bucket, uint32_t buckets, uint32_t copies,
+                                     const SortSpace &space) {
+    uint32_t starts[CURSORS_PER_THREAD], ends[CURSORS_PER_THREAD];
+#pragma unroll
+    for (int step = 0; step < CURSORS_PER_THREAD; step++) {
+        const uint32_t i = step * SORT_THREADS + threadIdx.x;
+        starts[step] = i < buckets ? space.cursors[i * copies] : TILE_KEYS;
+        ends[step] = i + 1 < buckets ? space.cursors[(i + 1) * copies] : TILE_KEYS;
+    }
+    __syncthreads();
+    if (threadIdx.x >= buckets)
+        return;
+    auto *totals = reinterpret_cast<unsigned long long *>(partition.totals + first_bucket);
+    unsigned long long before[CURSORS_PER_THREAD] = {};
+#pragma unroll
+    for (int step = 0; step < CURSORS_PER_THREAD; step++) {
+        const uint32_t vectors =
+            (ends[step] - 1) / LOW_BITS_PER_VECTOR - starts[step] / LOW_BITS_PER_VECTOR + 1;
+        if (starts[step] < ends[step])
+            before[step] =
+                atomicAdd(&totals[step * SORT_THREADS + threadIdx.x], 1ull << 32 | vectors);
+    }
+#pragma unroll
+    for (int step = 0; step < CURSORS_PER_THREAD; step++) {
+        const uint32_t list = (first_bucket + step * SORT_THREADS + threadIdx.x) * partition.tiles;
+        if (starts[step] < ends[step])
+            partition.segments[list + static_cast<uint32_t>(before[step] >> 32)] = {
+                static_cast<uint32_t>(before[step]), tile * TILE_KEYS + starts[step],
+                -ends[step] % LOW_BITS_PER_VECTOR};
+    }
+}
+
+static __device__ void sort_tile(const HistogramJob &job, const Partition &partition, uint32_t tile,
+                                 const TileBins &bins, uint2 span, SortSpace &space) {
     const int bits = job.shape.bucket_bits;
-    const uint32_t copies = min(WARP, 1 << 31 - __clz(SORT_CURSORS / partition.buckets));
-    uint32_t *cursors = &space.cursors[threadIdx.x & (copies - 1)];
+    const uint32_t first_bucket = span.x >> bits, buckets = (span.y >> bits) - first_bucket + 1;
+    const uint32_t copies = min(WARP, 1 << 31 - __clz(SORT_CURSORS / buckets));
+    const uint32_t own = (threadIdx.x & (copies - 1)) - first_bucket * copies;
     // Written unlike the shift below, as ptxas would otherwise keep all 32 addresses and spill.
 #pragma unroll
     for (const uint32_t bin : bins)
-        atomicAdd(&cursors[__umulhi(bin, 1 << (32 - bits)) * copies], 1);
+        atomicAdd(&space.cursors[__umulhi(bin, 1 << (32 - bits)) * copies + own], 1);
     __syncthreads();
     scan_cursors(space);
+    list_segments(partition, tile, first_bucket, buckets, copies, space);
 #pragma unroll
     for (int from = 0; from < KEYS_PER_THREAD; from += ADDS_IN_FLIGHT) {
         uint32_t positions[ADDS_IN_FLIGHT];
 #pragma unroll
         for (int i = 0; i < ADDS_IN_FLIGHT; i++)
-            positions[i] = atomicAdd(&cursors[(bins[from + i] >> bits) * copies], 1);
+            positions[i] = atomicAdd(&space.cursors[(bins[from + i] >> bits) * copies + own], 1);
 #pragma unroll
         for (int i = 0; i < ADDS_IN_FLIGHT; i++)
             space.low_bits[swizzled(positions[i])] =
                 scrambled_place(bins[from + i] & ((1 << bits) - 1));
     }
     __syncthreads();
-    uint4 *sorted = partition.low_bits + place * SORTED_VECTORS;
+    uint4 *sorted = partition.low_bits + tile * SORTED_VECTORS;
 #pragma unroll
     for (int step = 0; step < SORTED_VECTORS / SORT_THREADS; step++) {
         const uint32_t i = step * SORT_THREADS + threadIdx.x;
         sorted[i] =
             *reinterpret_cast<const uint4 *>(&space.low_bits[swizzled(i * LOW_BITS_PER_VECTOR)]);
     }
-    // Each cursor has moved to the start of the next.
-    for (uint32_t bucket = threadIdx.x; bucket <= partition.buckets; bucket += SORT_THREADS) {
-        const uint32_t start = bucket ? space.cursors[bucket * copies - 1] : 0;
-        partition.starts[place * (partition.buckets + 1) + bucket] = start;
-        if (bucket < partition.buckets)
-            if (const uint32_t keys = space.cursors[(bucket + 1) * copies - 1] - start)
-                atomicAdd(reinterpret_cast<unsigned long long *>(&partition.totals[bucket]),
-                          1ull << 32 | keys);
-    }
 }
 
 // A row that is too rare for the first claims, but in every tile, would queue in the L2 too.
-static __device__ void claim_more_rows(const TileBins &bins, uint32_t place, RowCache &cache) {
+static __device__ void claim_more_rows(const TileBins &bins, uint32_t seed, RowCache &cache) {
     uint32_t missing = ~0u;
 #pragma unroll
     for (int i = 2; i < KEYS_PER_THREAD; i += 5)
-        missing = cache.holds(bins[i], place) ? missing : bins[i];
+        missing = cache.holds(bins[i], seed) ? missing : bins[i];
     __syncthreads();
     if (missing != ~0u)
-        cache.claim_if_free(missing, place);
+        cache.claim_if_free(missing, seed);
 }
 
-// False if the tile must be sorted.
+// False if the tile must be sorted. The cache must have no rows.
 static __device__ bool count_at_once(const HistogramJob &job, const Partition &partition,
-                                     uint32_t place, const TileBins &bins, SortSpace &space) {
+                                     uint32_t tile, const TileBins &bins, uint2 span,
+                                     SortSpace &space) {
     RowCache &cache = space.cache;
-    cache.forget_rows();
-    const uint2 span = tile_span(bins, space);
     // Starting on a row keeps the merge's atomics to whole sectors.
     const uint32_t first = span.x / WARP * WARP;
     // Merging many windows is slow, but so is sorting into many buckets.
@@ -181,20 +194,47 @@ static __device__ bool count_at_once(const HistogramJob &job, const Partition &p
         count_windows(job, bins, first, span.y, space);
         return true;
     }
-    if (__syncthreads_count(cache.claim(pick_bin(bins), place)) > FEW_CONFLICTS)
-        return false;
-    const int hits = __syncthreads_count(cache.holds(pick_bin(bins, 5), place));
+    // A few rows that happen to share a slot part under another seed.
+    uint32_t seed = tile;
+#pragma unroll 1
+    while (__syncthreads_count(cache.claim(pick_bin(bins), seed)) > FEW_CONFLICTS) {
+        seed += partition.tiles;
+        if (seed >= MOST_SEEDS * partition.tiles || !cache.is_nearly_empty())
+            return false;
+        __syncthreads();
+        cache.forget_rows();
+        __syncthreads();
+    }
+    const int hits = __syncthreads_count(cache.holds(pick_bin(bins, 5), seed));
     if (hits < ENOUGH_HITS)
         return false;
     // More misses would only fill the free slots with rare rows.
     if (hits >= MOST_HITS)
-        claim_more_rows(bins, place, cache);
+        claim_more_rows(bins, seed, cache);
     cache.clear<SORT_THREADS>();
     __syncthreads();
-    cache.count(job, bins, place);
+    cache.count(job, bins, seed);
     __syncthreads();
     cache.flush<SORT_THREADS>(job);
     return true;
+}
+
+// By one block. Sees to the keys that are in no tile, and takes the filling off the ignored ones.
+template <typename Key>
+static __device__ void count_loose_keys(const HistogramJob &job, const Partition &partition) {
+    const KeyVectors<Key> input(job);
+#pragma unroll 1
+    for (uint32_t i = threadIdx.x; i < MAX_LOOSE_KEYS; i += SORT_THREADS) {
+        const uint32_t bin =
+            i < input.loose ? min(bin_of(input.loose_key(i), job.binning), job.binning.bins) : ~0u;
+        if (partition.most_stored)
+            partition.loose_bins[i] = bin;
+        else if (i < input.loose)
+            add_to_output(job, bin, 1);
+    }
+    if (threadIdx.x == 0)
+        add_ignored(job, input.count * KEYS_PER_VECTOR<Key> -
+                             static_cast<long long>(partition.tiles) * TILE_KEYS);
 }
 
 template <typename Key>
@@ -205,25 +245,22 @@ static __global__ __launch_bounds__(SORT_THREADS,
     if (passed_over(job))
         return;
     let_next_kernel_start();
-    // The first places are read first, so they are written last and are then still in L2.
 #pragma unroll 1
-    for (uint32_t place = partition.tiles - 1 - blockIdx.x; place < partition.tiles;
-         place -= gridDim.x) {
+    for (uint32_t tile = blockIdx.x; tile < partition.tiles; tile += gridDim.x) {
         TileBins bins;
-        load_tile<Key>(job, partition.tile_at(place), bins);
+        load_tile<Key>(job, tile, bins);
 #pragma unroll
         for (int i = 0; i < CURSORS_PER_THREAD; i++)
             space.cursors[i * SORT_THREADS + threadIdx.x] = 0;
+        space.cache.forget_rows();
+        const uint2 span = tile_span(bins, space);
         wait_for_earlier_kernels();
-        if (count_at_once(job, partition, place, bins, space))
-            for (uint32_t bucket = threadIdx.x; bucket <= partition.buckets; bucket += SORT_THREADS)
-                partition.starts[place * (partition.buckets + 1) + bucket] = 0;
-        else
-            sort_tile(job, partition, place, bins, space);
+        if (partition.most_stored || !count_at_once(job, partition, tile, bins, span, space))
+            sort_tile(job, partition, tile, bins, span, space);
         __syncthreads();
     }
     if (blockIdx.x == 0)
-        count_loose_keys<Key>(job);
+        count_loose_keys<Key>(job, partition);
 }
 
 cudaError_t launch_sort(const HistogramJob &job, const Partition &partition) {

@@ -4,6 +4,17 @@
 
 enum { WARP = 32, FULL_BLOCK = 1024, VECTOR_BYTES = 16, WORD_BYTES = 4 };
 enum { MAX_CHOSEN_SLICES = 12, MAX_SLICES = 128 };
+enum { SMALL_SLICE_BINS = 1 << 14, MAX_SMALL_SLICES = 4 };
+
+enum {
+    // From here on, storing whole buckets beats clearing the counts and adding to them, unless the
+    // input is so long that counting tiles at once saves more.
+    MIN_STORED_BINS = 1 << 22,
+    // The lists of more buckets would take the scratch past 600 MiB, so they get half the keys.
+    MAX_BUCKETS_OF_WHOLE_SORT = 700,
+    // At least what the kernel that counts buckets needs beside its bins.
+    BUCKETS_STATIC_BYTES = 256,
+};
 
 static size_t divide_up(size_t value, size_t unit) {
     return (value + unit - 1) / unit;
@@ -103,16 +114,27 @@ static double sliced_cost(size_t slices, const HistogramJob *job, const Histogra
     return to_start + keys * fmax(from_memory, from_l2) + 0.4 * job->binning.bins / (double)slices;
 }
 
-// A row of 32 words holds `row_bins` bins, and one more row holds the spare ones.
-static bool shape_slices(size_t row_bins, HistogramJob *job, const HistogramDevice *device) {
+// Past a few small slices, skewed keys lose as much as even ones gain: they have little to merge.
+static bool another_slice_pays(size_t slices, const HistogramJob *job,
+                               const HistogramDevice *device) {
+    const bool are_small = job->binning.bins <= slices * SMALL_SLICE_BINS;
+    return slices < (are_small ? MAX_SMALL_SLICES : MAX_CHOSEN_SLICES) &&
+           sliced_cost(slices + 1, job, device) < sliced_cost(slices, job, device);
+}
+
+// A slice is whole rows of 32 words, and one more row holds the spare bins.
+static bool shape_slices(uint32_t counters_per_word, HistogramJob *job,
+                         const HistogramDevice *device) {
+    const size_t row_bins = (size_t)counters_per_word * WARP;
     const size_t rows = divide_up(job->binning.bins, row_bins);
     size_t slices = divide_up(rows, (size_t)device->shared_cap / row_bytes(WARP) - 1);
-    while (row_bins == WARP && slices < MAX_CHOSEN_SLICES &&
-           sliced_cost(slices + 1, job, device) < sliced_cost(slices, job, device))
+    while (counters_per_word == 1 && another_slice_pays(slices, job, device))
         slices++;
     const size_t slice_rows = divide_up(rows, slices);
     start_shape(job, device);
     job->shape.slices = (int)slices;
+    job->shape.per_slice = (uint32_t)divide_up(1 << 20, slices);
+    job->shape.counters_per_word = counters_per_word;
     job->shape.slice_bins = (uint32_t)(slice_rows * row_bins);
     return finish_shape(job, row_bytes((slice_rows + 1) * WARP), device->sms, device) &&
            slices <= MAX_SLICES;
@@ -131,26 +153,37 @@ static bool shape_partition(HistogramJob *job, const HistogramDevice *device) {
     HistogramShape *shape = &job->shape;
     int bits = 10;
     while (bits < 15 && bucket_count(job, bits) > most_buckets(job, bits) &&
-           row_bytes((2U << bits) + WARP) <= (size_t)device->shared_cap)
+           row_bytes((2U << bits) + WARP) + BUCKETS_STATIC_BYTES <= (size_t)device->shared_cap)
         bits++;
     const size_t buckets = bucket_count(job, bits);
-    const size_t tiles = divide_up(smaller(job->count, MAX_KEYS_PER_SORT), TILE_KEYS);
+    const size_t keys_per_launch =
+        buckets > MAX_BUCKETS_OF_WHOLE_SORT ? MAX_KEYS_PER_SORT / 2 : MAX_KEYS_PER_SORT;
+    const size_t tiles = divide_up(smaller(job->count, keys_per_launch), TILE_KEYS);
     start_shape(job, device);
     // With as many blocks for each bucket, even keys have neighbouring buckets read together.
     const int whole = device->sms - device->sms % (int)divide_up(job->binning.bins, 1U << bits);
     shape->blocks = whole * 16 >= device->sms * 15 ? whole : device->sms;
     shape->bucket_bits = bits;
     shape->shared_bytes = (int)row_bytes((1U << bits) + WARP);
-    shape->keys_per_launch = MAX_KEYS_PER_SORT;
+    shape->keys_per_launch = keys_per_launch;
+    // A block stores up to twice an even bucket's vectors, or a few keys for each of its bins.
+    if (job->binning.bins >= MIN_STORED_BINS && job->count <= 2 * (size_t)job->binning.bins)
+        shape->most_stored = (uint32_t)(2 * (tiles + (job->count / buckets + (1U << bits)) *
+                                                         sizeof(uint16_t) / VECTOR_BYTES));
     shape->scratch_bytes = SCRATCH_ALIGNMENT + sizeof(PartitionHeader) +
-                           tiles * (TILE_KEYS + buckets + 1) * sizeof(uint16_t);
+                           tiles * (TILE_KEYS * sizeof(uint16_t) + buckets * sizeof(Segment));
     return buckets <= SORT_CURSORS;
 }
 
 static bool shape_cached(HistogramJob *job, const HistogramDevice *device) {
     const int resident = device->sms * (device->threads_per_sm / CACHED_THREADS);
+    const int half_an_sm = device->shared_per_sm / 2;
     start_shape(job, device);
     job->shape.blocks = (int)smaller(divide_up(job->count, CACHED_TILE_KEYS), (size_t)resident);
+    // Two blocks that could each have had an SM now and then share one, and take a sixth longer.
+    const bool spread = job->shape.blocks <= device->sms && half_an_sm <= device->shared_cap &&
+                        half_an_sm > ROW_CACHE_BYTES;
+    job->shape.shared_bytes = spread ? half_an_sm : ROW_CACHE_BYTES;
     return true;
 }
 
@@ -161,11 +194,13 @@ static bool shape_kernel(HistogramKernel kernel, HistogramJob *job, const Histog
     case KERNEL_SCRAMBLED:
         return histogram_shape_copies(1, job, device);
     case KERNEL_SLICED:
-        return shape_slices(WARP, job, device);
+        return shape_slices(1, job, device);
     case KERNEL_PACKED16:
-        return shape_slices(2 * WARP, job, device);
+        return shape_slices(2, job, device);
+    case KERNEL_PACKED10:
+        return shape_slices(3, job, device);
     case KERNEL_PACKED8:
-        return shape_slices(4 * WARP, job, device);
+        return shape_slices(4, job, device);
     case KERNEL_PARTITION:
     case KERNEL_SAMPLED:
         return shape_partition(job, device);
@@ -184,7 +219,7 @@ int histogram_passes(const HistogramJob *job) {
     if (job->shape.kernel != KERNEL_SAMPLED)
         return job->shape.bucket_bits ? 2 : job->shape.slices;
     const HistogramChoices choices = histogram_choices(job);
-    const HistogramKernel kernels[] = {choices.for_equal_keys, choices.for_even_keys,
+    const HistogramKernel kernels[] = {choices.for_equal_keys, choices.for_common_row,
                                        choices.otherwise};
     int most = 2;
     for (size_t i = 0; i < sizeof kernels / sizeof *kernels; i++) {

@@ -42,6 +42,11 @@ struct RowCache {
         atomicCAS(&rows[slot_of(bin, tile)], NO_ROW, bin / WARP);
     }
 
+    // Judged by the first 32 slots, so every warp gives the same answer without a barrier.
+    __device__ bool is_nearly_empty() const {
+        return __popc(__ballot_sync(ALL_LANES, rows[threadIdx.x % WARP] != NO_ROW)) <= 4;
+    }
+
     __device__ bool holds(uint32_t bin, uint32_t tile) const {
         return rows[slot_of(bin, tile)] == bin / WARP;
     }
@@ -59,17 +64,25 @@ struct RowCache {
         }
     }
 
-    // Each warp takes some of the slots, and passes over those that no row has claimed.
+    // Each warp takes some of the slots, and reads several before it adds the first.
     template <int Threads> __device__ void flush(const HistogramJob &job) const {
-        constexpr uint32_t warps = Threads / WARP;
+        constexpr uint32_t warps = Threads / WARP, batch = 4;
         const uint32_t lane = threadIdx.x % WARP, warp = threadIdx.x / WARP;
-        const uint32_t own_row = lane < SLOTS / warps ? rows[lane * warps + warp] : NO_ROW;
+        if (__all_sync(ALL_LANES, rows[lane * warps % SLOTS + warp] == NO_ROW))
+            return;
 #pragma unroll 1
-        for (uint32_t left = __ballot_sync(ALL_LANES, own_row != NO_ROW); left; left &= left - 1) {
-            const uint32_t owner = __ffs(left) - 1, slot = owner * warps + warp;
-            const uint32_t row = __shfl_sync(ALL_LANES, own_row, owner);
-            if (const uint32_t count = counts[slot][(lane ^ slot) % WARP])
-                add_to_output(job, row * WARP + lane, count);
+        for (uint32_t first = 0; first < SLOTS; first += batch * warps) {
+            uint32_t own_counts[batch], own_rows[batch];
+#pragma unroll
+            for (uint32_t i = 0; i < batch; i++) {
+                const uint32_t slot = first + i * warps + warp;
+                own_counts[i] = counts[slot][(lane ^ slot) % WARP];
+                own_rows[i] = rows[slot];
+            }
+#pragma unroll
+            for (uint32_t i = 0; i < batch; i++)
+                if (own_counts[i])
+                    add_to_output(job, own_rows[i] * WARP + lane, own_counts[i]);
         }
     }
 };

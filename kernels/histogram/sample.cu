@@ -1,17 +1,18 @@
-// One block looks at 1,024 keys and chooses the kernel that counts them all. Each warp takes its
-// keys from one place in the input, as a warp of those kernels would.
-#include "kernels/histogram/bins.cuh"
+// One block looks at 32 places in the input and chooses the kernel that counts all the keys. Each
+// warp reads its place as a warp of those kernels would. Meanwhile the grid clears the outputs.
+#include "kernels/histogram/partition.cuh"
 
-// With this few rows of 32 bins in the sample, a partition counts most tiles without sorting them.
+// With this few rows of 32 bins among 1,024 keys, a partition counts most tiles without sorting.
 constexpr int FEW_ROWS = 140, VERY_FEW_ROWS = 24;
-// Packed counters are slow if the largest group of equal keys in a warp averages more than this.
-constexpr uint32_t MANY_PEERS = 4;
-// Keys that a second warp sees tell how many are common, and so whether 8-bit counters overflow
-// often. This many mean about 20,000 common keys, which is enough for LONG_INPUT keys; a shorter
-// input needs fewer.
-constexpr uint32_t FEW_REPEATS = 24, LONG_INPUT = 1 << 28;
+// So it does if this many of the places have keys that lie close together.
+constexpr int MOST_PLACES = 26;
+// Packed counters are slow if the second largest group of equal keys in a warp averages more than
+// this. The largest is counted in registers, and a run makes one add.
+constexpr uint32_t MANY_PEERS = 7;
+// With this many of the other keys in one row, the wraps of 8-bit counters would queue in the L2.
+constexpr uint32_t COMMON_ROW_KEYS = 100;
 
-constexpr uint32_t SEEN_BITS = 1 << 18;
+constexpr uint32_t SEEN_ROWS = 1 << 13;
 
 // Whether no thread has marked the bit before.
 static __device__ bool mark(uint32_t *seen, uint32_t bit) {
@@ -29,41 +30,63 @@ static __device__ uint32_t lanes_holding(uint32_t bin) {
 #endif
 }
 
-template <typename Key>
-static __global__ ONE_BLOCK_PER_SM void histogram_sample(const HistogramJob job,
-                                                         HistogramChoices choices) {
-    __shared__ __align__(16) struct {
-        uint32_t bins[SEEN_BITS / 32], rows[SEEN_BITS / 32 / WARP], peers[WARP];
-    } seen;
-    const uint32_t count = job.count, part = count / WARP;
-    const uint32_t warp = threadIdx.x / WARP, lane = threadIdx.x % WARP;
-    const uint32_t place =
-        warp * part + __umulhi(seeded_word(warp, 0), part) + lane * KEYS_PER_VECTOR<Key>;
-    const Key key = static_cast<const Key *>(job.keys)[min(place, count - 1)];
-    clear_shared(&seen, sizeof seen);
-    const uint32_t bin = bin_of(key, job.binning);
-    const bool valid = bin < job.binning.bins;
-    const uint32_t peers = lanes_holding(bin);
-    const bool leads = valid && __ffs(peers) - 1 == lane;
-    if (leads)
-        atomicMax(&seen.peers[warp], __popc(peers));
-    const int rows = __syncthreads_count(leads && mark(seen.rows, bin % SEEN_BITS / WARP));
-    const uint32_t repeats = __syncthreads_count(leads && !mark(seen.bins, bin % SEEN_BITS));
-    const bool crowded = warp_sum(seen.peers[lane]) > MANY_PEERS * WARP;
-    const bool even = !crowded && repeats <= FEW_REPEATS * min(max(LONG_INPUT / count, 1u), 4u);
-    // Dozens of scattered common keys share the cache's slots, but suit 16-bit counters.
-    const bool few_rows = rows <= (crowded || even ? FEW_ROWS : VERY_FEW_ROWS);
-    wait_for_earlier_kernels();
-    if (threadIdx.x == 0)
-        *job.choice = few_rows  ? choices.for_few_rows
-                      : crowded ? choices.for_equal_keys
-                      : even    ? choices.for_even_keys
-                                : choices.otherwise;
+// Orders a warp's groups of equal bins by their size, among the lanes that take part. 0 for others.
+static __device__ uint32_t group_rank(uint32_t bin, bool takes_part) {
+    const uint32_t peers = lanes_holding(bin) & __ballot_sync(ALL_LANES, takes_part);
+    return takes_part ? __popc(peers) * WARP + __ffs(peers) - 1 : 0;
 }
 
+template <typename Key>
+static __global__ ONE_BLOCK_PER_SM void
+histogram_sample(const HistogramJob job, HistogramChoices choices, uint32_t *also, uint32_t words) {
+    __shared__ __align__(16) struct {
+        uint32_t row_keys[SEEN_ROWS], rows[SEEN_ROWS / 32], peers[WARP];
+    } seen;
+    clear_outputs(job);
+    clear_global(also, words);
+    if (blockIdx.x)
+        return;
+    const uint32_t count = job.count, part = count / WARP;
+    const uint32_t warp = threadIdx.x / WARP, lane = threadIdx.x % WARP;
+    const uint32_t place = warp * part + __umulhi(seeded_word(warp, 0), part);
+    const auto bin_at = [&](uint32_t offset) {
+        const Key key = static_cast<const Key *>(job.keys)[min(place + offset, count - 1)];
+        return min(bin_of(key, job.binning), job.binning.bins);
+    };
+    uint32_t group[GROUP_KEYS<Key>];
+#pragma unroll
+    for (int i = 0; i < GROUP_KEYS<Key>; i++)
+        group[i] = bin_at(lane * KEYS_PER_VECTOR<Key> + i);
+    const uint32_t within_tile = bin_at(lane / 4 * (TILE_KEYS / 7));
+    clear_shared(&seen, sizeof seen);
+    const uint32_t row = group[0] / WARP % SEEN_ROWS;
+    const bool valid = group[0] < job.binning.bins;
+    const uint32_t rank = group_rank(group[0], valid && !all_equal(group));
+    const bool is_largest = rank == warp_max(rank);
+    const uint32_t peers = warp_max(is_largest ? 0 : rank) / WARP;
+    if (lane == 0)
+        seen.peers[warp] = peers;
+    const bool close = warp_max(within_tile) - warp_min(within_tile) < WINDOW_BINS;
+    const int close_places = __syncthreads_count(close) / WARP;
+    const int rows = __syncthreads_count(valid && mark(seen.rows, row));
+    const bool has_common_row = __syncthreads_or(
+        valid && !is_largest && atomicAdd(&seen.row_keys[row], 1) >= COMMON_ROW_KEYS);
+    const bool crowded = warp_add(seen.peers[lane]) > MANY_PEERS * WARP;
+    // Dozens of scattered common keys share the cache's slots, but suit packed counters.
+    const bool few_rows = rows <= (crowded ? FEW_ROWS : VERY_FEW_ROWS);
+    if (threadIdx.x == 0)
+        *job.choice = few_rows || close_places >= MOST_PLACES ? choices.for_few_rows
+                      : crowded                               ? choices.for_equal_keys
+                      : has_common_row                        ? choices.for_common_row
+                                                              : choices.otherwise;
+}
+
+// It clears a partition's totals too, which must be 0 even if the sort does not run.
 cudaError_t histogram_sample_launch(const HistogramJob *job, HistogramChoices choices) {
+    BucketTotal *totals = partition_header(job)->totals;
     return with_key(*job, [&](auto key) {
-        return launch_job(histogram_sample<decltype(key)>, {1, FULL_BLOCK}, Start::EARLY, *job,
-                          choices);
+        return launch_job(histogram_sample<decltype(key)>, {job->shape.device.sms, FULL_BLOCK},
+                          Start::AFTER_EARLIER_WORK, *job, choices, &totals->vectors,
+                          2u * SORT_CURSORS);
     });
 }

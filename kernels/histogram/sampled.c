@@ -8,13 +8,11 @@
 cudaError_t histogram_sampled_launch(const HistogramJob *job) {
     const HistogramChoices choices = histogram_choices(job);
     const unsigned candidates = 1U << choices.for_few_rows | 1U << choices.for_equal_keys |
-                                1U << choices.for_even_keys | 1U << choices.otherwise;
+                                1U << choices.for_common_row | 1U << choices.otherwise;
     HistogramJob candidate = *job;
     candidate.choice = &partition_header(job)->choice;
-    cudaError_t error = histogram_partition_clear_launch(&candidate);
+    cudaError_t error = histogram_sample_launch(&candidate, choices);
     candidate.accumulate = true;
-    if (error == cudaSuccess)
-        error = histogram_sample_launch(&candidate, choices);
     for (HistogramKernel kernel = 0; error == cudaSuccess && candidates >> kernel; kernel++)
         if (candidates >> kernel & 1 && histogram_shape(kernel, &candidate, &job->shape.device))
             error = histogram_launcher(kernel)(&candidate);

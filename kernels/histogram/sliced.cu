@@ -8,17 +8,16 @@ static __global__ ONE_BLOCK_PER_SM void histogram_sliced(const HistogramJob job)
         return;
     const Slice slice(job);
     const uint32_t spare = spare_bin(slice.bins);
-    clear_shared(shared_bins, job.shape.shared_bytes);
-    for_each_bin<Key, LOADS_IN_FLIGHT>(job, slice.reader, slice.readers, [&](uint32_t bin) {
+    const auto clear = [&] { clear_shared(shared_bins, job.shape.shared_bytes); };
+    for_each_bin<Key, LOADS_IN_FLIGHT>(job, slice.reader, slice.readers, clear, [&](uint32_t bin) {
         atomicAdd(&shared_bins[scrambled_place(min(bin - slice.first, spare))], 1);
     });
     __syncthreads();
     wait_for_earlier_kernels();
-    const auto count_of = [](uint32_t bin) { return shared_bins[scrambled_place(bin)]; };
-    merge_bins(job, slice.first, slice.bins, count_of);
+    merge_scrambled(job, slice.first, slice.bins, shared_bins);
     // Every slice skips an ignored key, and all but one skip any other.
     if (threadIdx.x < WARP)
-        add_ignored_by_warp(job, count_of(slice.bins + threadIdx.x));
+        add_ignored_by_warp(job, shared_bins[scrambled_place(slice.bins + threadIdx.x)]);
     if (thread_in_grid() == 0)
         add_ignored(job, -static_cast<long long>(job.count * (job.shape.slices - 1)));
 }

@@ -46,8 +46,9 @@ HistogramLaunch histogram_launcher(HistogramKernel kernel) {
         [KERNEL_SCRAMBLED] = histogram_scrambled_launch,
         [KERNEL_SLICED] = histogram_sliced_launch,
         [KERNEL_SAMPLED] = histogram_sampled_launch,
-        [KERNEL_PACKED16] = histogram_packed16_launch,
-        [KERNEL_PACKED8] = histogram_packed8_launch,
+        [KERNEL_PACKED16] = histogram_packed_launch,
+        [KERNEL_PACKED10] = histogram_packed_launch,
+        [KERNEL_PACKED8] = histogram_packed_launch,
         [KERNEL_PARTITION] = histogram_partition_launch,
         [KERNEL_CACHED] = histogram_cached_launch,
     };

@@ -33,13 +33,3 @@ __device__ inline void load_tile(const HistogramJob &job, uint32_t tile, uint32_
     else
         load(std::false_type{});
 }
-
-// By one block. Counts the keys that are in no tile, and takes the filling off the ignored ones.
-template <typename Key> __device__ inline void count_loose_keys(const HistogramJob &job) {
-    const KeyVectors<Key> input(job);
-    for (uint32_t i = threadIdx.x; i < input.loose; i += blockDim.x)
-        add_to_output(job, bin_of(input.loose_key(i), job.binning), 1);
-    if (threadIdx.x == 0)
-        add_ignored(job, input.count * KEYS_PER_VECTOR<Key> -
-                             static_cast<long long>(tile_count(job)) * TILE_KEYS);
-}

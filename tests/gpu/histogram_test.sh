@@ -11,6 +11,13 @@ test_histograms_are_exact_at_any_length_and_skew() {
         histogram bins=250001 bytes=8000003 data=hot,sorted
 }
 
+# So few bins wrap all the time, and the last row is part empty.
+test_packed_counters_are_exact_when_they_wrap() {
+    expect 0 "$program" run --counters off -o run \
+        histogram bins=65,97,250001 bytes=1000000004 data=uniform,zipf,twokeys strategy=packed16,packed10,packed8
+    equal "$(column run/histogram.csv status | tr ' ' '\n' | uniq -c | xargs)" '27 ok'
+}
+
 test_a_key_file_is_counted() {
     head -c 100003 /dev/urandom >keys.raw
     expect 0 "$program" run histogram key=u8 data=keys.raw strategy=cub,auto -o run

@@ -93,7 +93,7 @@ static uint64_t mixed_key(size_t i, const Case *test, Random *random) {
         (uint32_t)(i / 37 * 2654435761U % bins),
         (uint32_t)(i / 3 % bins),
         uniform % 200,
-        // These four share a word of packed counters, so their carries meet.
+        // These share a word of packed counters, so their carries meet.
         uniform % 4 * 32 % bins,
     };
     if (stretch < COUNT_OF(choices))
@@ -159,6 +159,23 @@ static void *check_long_inputs(void *model) {
     return NULL;
 }
 
+// The counts are not cleared first, so each must be stored: empty buckets, full ones, and loose
+// keys.
+static void check_stored_buckets(bool small) {
+    const Case tests[] = {
+        {.spec = {.type = SMEMHIST_U32, .bins = (1 << 23) + 5},
+         .count = 600001,
+         .offset = 4,
+         .in_graph = true},
+        {.spec = {.type = SMEMHIST_I64, .bins = 1 << 24}, .count = 5000011, .offset = 8},
+        {.spec = {.type = SMEMHIST_F32, .bins = 5000000}, .count = 9000001, .offset = 12},
+        {.spec = {.type = SMEMHIST_I32, .bins = 12000001, .max_shared_bytes = 48 << 10},
+         .count = 3000017},
+    };
+    for (size_t i = 0; i < (small ? 1 : COUNT_OF(tests)); i++)
+        expect_mixed(tests[i]);
+}
+
 static void check_threads(void) {
     Case models[] = {
         {.spec = {.type = SMEMHIST_I32}, .count = 20000003, .offset = 4},
@@ -198,8 +215,10 @@ static void check_huge_inputs(void) {
     free(counts);
     expect_mixed(
         (Case){.spec = {.type = SMEMHIST_U32, .bins = SMEMHIST_MAX_BINS}, .count = 30000001});
-    // Its tiles make whole runs of 8, and some are left over.
-    expect_mixed((Case){.spec = {.type = SMEMHIST_U32, .bins = 1 << 20}, .count = 40000001});
+    // These are long enough for a sample.
+    expect_mixed((Case){
+        .spec = {.type = SMEMHIST_U32, .bins = 262144}, .count = 40000001, .in_graph = true});
+    expect_mixed((Case){.spec = {.type = SMEMHIST_F32, .bins = 400001}, .count = 40000001});
 }
 
 static void check_too_little_scratch(void) {
@@ -219,6 +238,7 @@ int main(int argc, char **argv) {
     check_lengths_and_alignments(small);
     check_long_inputs(&(Case){
         .spec = {.type = SMEMHIST_U32}, .count = small ? 2000003 : 20000003, .in_graph = true});
+    check_stored_buckets(small);
     if (!small) {
         check_threads();
         check_huge_inputs();

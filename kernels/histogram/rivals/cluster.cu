@@ -14,8 +14,7 @@ static __global__ ONE_BLOCK_PER_SM void histogram_cluster(const HistogramJob job
         cluster_add(cluster_address(shared_address(word), bin >> slice_bits), 1);
     });
     cluster_sync();
-    merge_bins(job, blockIdx.x % job.shape.slices * slice_bins, slice_bins,
-               [](uint32_t bin) { return shared_bins[scrambled_place(bin)]; });
+    merge_scrambled(job, blockIdx.x % job.shape.slices * slice_bins, slice_bins, shared_bins);
 }
 
 cudaError_t histogram_cluster_launch(const HistogramJob *job) {

@@ -15,8 +15,8 @@ static __global__ TWO_BLOCKS_PER_SM void histogram_read(const HistogramJob job) 
         sum += sum_of_keys<Key>(v.x) + sum_of_keys<Key>(v.y) + sum_of_keys<Key>(v.z) +
                sum_of_keys<Key>(v.w);
     };
-    for_each_vector<Key, LOADS_IN_FLIGHT>(job, blockIdx.x, gridDim.x, on_vector,
-                                          [&](Key key) { sum += key; });
+    for_each_vector<Key, LOADS_IN_FLIGHT>(
+        job, blockIdx.x, gridDim.x, [] {}, on_vector, [&](Key key) { sum += key; });
     sum = warp_sum(sum);
     uint32_t &out = job.counts[thread_in_grid() / WARP];
     if (threadIdx.x % WARP == 0)

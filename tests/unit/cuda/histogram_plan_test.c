@@ -39,14 +39,15 @@ TEST(a_million_bins_take_at_most_four_passes_on_every_gpu) {
         }
 }
 
+static const HistogramDevice h100 = {.sms = 132,
+                                     .threads_per_sm = 2048,
+                                     .shared_per_sm = 228 << 10,
+                                     .shared_per_block = 227 << 10,
+                                     .shared_reserved = 1024,
+                                     .shared_cap = 227 << 10};
+
 // Each is the kernel whose worst distribution was measured nearest to the best strategy's.
 TEST(a_short_input_gets_the_kernel_that_suits_an_h100) {
-    static const HistogramDevice h100 = {.sms = 132,
-                                         .threads_per_sm = 2048,
-                                         .shared_per_sm = 228 << 10,
-                                         .shared_per_block = 227 << 10,
-                                         .shared_reserved = 1024,
-                                         .shared_cap = 227 << 10};
     static const struct {
         size_t mib;
         uint32_t bins;
@@ -54,15 +55,51 @@ TEST(a_short_input_gets_the_kernel_that_suits_an_h100) {
     } cases[] = {
         {.mib = 1, .bins = 256, .kernel = KERNEL_SCRAMBLED},
         {.mib = 1, .bins = 4096, .kernel = KERNEL_SCRAMBLED},
-        {.mib = 1, .bins = 49152, .kernel = KERNEL_CACHED},
+        {.mib = 1, .bins = 49152, .kernel = KERNEL_SLICED},
+        {.mib = 1, .bins = 65536, .kernel = KERNEL_SLICED},
+        {.mib = 1, .bins = 262144, .kernel = KERNEL_CACHED},
         {.mib = 1, .bins = 1 << 20, .kernel = KERNEL_CACHED},
         {.mib = 16, .bins = 49152, .kernel = KERNEL_SLICED},
         {.mib = 16, .bins = 262144, .kernel = KERNEL_PARTITION},
+        {.mib = 1, .bins = 1 << 25, .kernel = KERNEL_CACHED},
+        {.mib = 4, .bins = 1 << 25, .kernel = KERNEL_PARTITION},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const HistogramJob job = {.binning = {.type = KEYS_U32, .bins = cases[i].bins},
                                   .count = cases[i].mib * MIB / sizeof(uint32_t)};
         assert_int_equal(histogram_choose(&job, &h100), cases[i].kernel);
+    }
+}
+
+static HistogramJob shape_on_h100(HistogramKernel kernel, uint32_t bins, size_t count) {
+    HistogramJob job = {.binning = {.type = KEYS_U32, .bins = bins}, .count = count};
+    assert_true(histogram_shape(kernel, &job, &h100));
+    return job;
+}
+
+TEST(counters_are_narrowed_only_to_save_a_slice) {
+    const HistogramJob same = shape_on_h100(KERNEL_SAMPLED, 262144, 1 << 28);
+    const HistogramJob fewer = shape_on_h100(KERNEL_SAMPLED, 400000, 1 << 28);
+    assert_int_equal(histogram_choices(&same).otherwise, KERNEL_PACKED10);
+    assert_int_equal(histogram_choices(&fewer).otherwise, KERNEL_PACKED8);
+    assert_int_equal(shape_on_h100(KERNEL_PACKED10, 262144, 1 << 28).shape.slices, 2);
+}
+
+// A second launch would overwrite the first one's counts.
+TEST(buckets_are_stored_only_by_a_single_launch) {
+    assert_true(shape_on_h100(KERNEL_PARTITION, 1 << 25, 1 << 22).shape.most_stored > 0);
+    for (uint32_t bins = SMEMHIST_MAX_BINS; bins; bins -= bins / 5 + 1)
+        for (size_t count = 1; count < UINT64_C(1) << 33; count *= 2) {
+            const HistogramShape shape = shape_on_h100(KERNEL_PARTITION, bins, count).shape;
+            assert_true(!shape.most_stored || count <= shape.keys_per_launch);
+        }
+}
+
+TEST(every_block_finds_its_reader_without_dividing) {
+    for (uint32_t bins = 1; bins < 7000000; bins += 29000) {
+        const HistogramShape shape = shape_on_h100(KERNEL_SLICED, bins, 1 << 28).shape;
+        for (int block = 0; block <= 2048; block++)
+            assert_int_equal((uint32_t)block * shape.per_slice >> 20, block / shape.slices);
     }
 }
 
@@ -123,6 +160,9 @@ int main(void) {
         cmocka_unit_test(auto_always_has_a_strategy_that_fits),
         cmocka_unit_test(a_million_bins_take_at_most_four_passes_on_every_gpu),
         cmocka_unit_test(a_short_input_gets_the_kernel_that_suits_an_h100),
+        cmocka_unit_test(counters_are_narrowed_only_to_save_a_slice),
+        cmocka_unit_test(buckets_are_stored_only_by_a_single_launch),
+        cmocka_unit_test(every_block_finds_its_reader_without_dividing),
         cmocka_unit_test(the_library_names_each_bad_argument),
         cmocka_unit_test(a_large_input_shrinks_to_fit),
     };
