@@ -38,13 +38,12 @@ static __global__ TWO_BLOCKS_PER_SM void histogram_cached(const HistogramJob job
 #pragma unroll 1
     for (uint32_t tile = blockIdx.x; tile * CACHED_TILE_KEYS < count; tile += gridDim.x) {
         const uint32_t first = tile * CACHED_TILE_KEYS + threadIdx.x;
-        if (tile != blockIdx.x)
-            __syncthreads();
-        // Written after the loads, these would wait for them.
-        cache.forget_rows();
-        cache.clear<CACHED_THREADS>();
         Key keys[2];
         load_pair(job, first, keys);
+        if (tile != blockIdx.x)
+            __syncthreads();
+        cache.forget_rows();
+        cache.clear<CACHED_THREADS>();
         __syncthreads();
         uint32_t bins[2];
         for (int i = 0; i < 2; i++)

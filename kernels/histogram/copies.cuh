@@ -30,8 +30,8 @@ __device__ inline void merge_copies(const HistogramJob &job, uint32_t bins) {
 }
 
 template <typename Key, typename Layout>
-static __global__ TWO_BLOCKS_PER_SM_IF(sizeof(Key) <
-                                       4) void histogram_copies(const HistogramJob job) {
+static __global__ TWO_BLOCKS_PER_SM_IF(sizeof(Key) ==
+                                       1) void histogram_copies(const HistogramJob job) {
     // Every value of a byte has a bin here, which saves checking it.
     const uint32_t bins = sizeof(Key) == 1 ? 256 : job.binning.bins;
     const uint32_t own = Layout::own_copy();

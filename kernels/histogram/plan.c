@@ -98,8 +98,8 @@ bool histogram_shape_copies(int copies, HistogramJob *job, const HistogramDevice
     const bool two_fit =
         device->threads_per_sm >= 2 * FULL_BLOCK &&
         2 * (bytes + (size_t)device->shared_reserved) <= (size_t)device->shared_per_sm;
-    // A second block hides the latency of short keys' many atomics, but doubles the merge.
-    const bool two_pay = (!copies || key_bytes(job->binning.type) < WORD_BYTES) &&
+    // A second block hides the latency of bytes' many atomics, but doubles the merge.
+    const bool two_pay = (!copies || job->binning.type == KEYS_U8) &&
                          blocks_fed(job) >= (size_t)device->sms * (16 + (copies ? bins / 16 : 0));
     start_shape(job, device);
     return finish_shape(job, bytes, device->sms * (two_fit && two_pay ? 2 : 1), device);

@@ -14,12 +14,12 @@ static __global__ ONE_BLOCK_PER_SM void histogram_sliced(const HistogramJob job)
     });
     __syncthreads();
     wait_for_earlier_kernels();
-    merge_scrambled(job, slice.first, slice.bins, shared_bins);
     // Every slice skips an ignored key, and all but one skip any other.
     if (threadIdx.x < WARP)
         add_ignored_by_warp(job, shared_bins[scrambled_place(slice.bins + threadIdx.x)]);
     if (thread_in_grid() == 0)
         add_ignored(job, -static_cast<long long>(job.count * (job.shape.slices - 1)));
+    merge_scrambled(job, slice.first, slice.bins, shared_bins);
 }
 
 HISTOGRAM_LAUNCHER(histogram_sliced_launch, histogram_sliced<Key>)
