@@ -16,13 +16,14 @@ for key in "${!keys[@]}"; do
     loads=$((each > 4 ? 16 / each : 4))
     echo "histogram_packed<$key> ; 0- ; $wide_load=$loads ATOMS\.ADD>=$((loads * each))"
     echo "histogram_sort<$key> ; 0- ; $wide_load>=$((32 / each)) ATOMS\.ADD>=32 STS\.U16=32"
+    # A sampling thread reads a group of keys, and one more from further on.
+    echo "histogram_sample<$key> ; 0- ; unrolled LDG.*=$(((each > 4 ? 4 : each) + 1))"
 done
 
 cat <<'CLAIMS'
 histogram_read<.*> ; 0- ; LDG\.E.*\.128.*=4 SHARED=0
 histogram_(buckets|store) ; 0- ; LDG\.E.*\.128.*=2 ATOMS\.(ADD|POPC\.INC\.32)=16 STS.*=0
 histogram_cached<.*> ; 0- ; ATOMS\.EXCH>=1 ATOMS\.(ADD|POPC\.INC\.32)>=2
-histogram_sample<.*> ; 0- ; unrolled LDG.*>=3
 histogram_(clear|prepare) ; 0- ; unrolled STG.*>=2 SHARED=0
 histogram_cluster<.*> ; 0-89 ; untimed
 histogram_aggregated<.*> ; 0-69 ; untimed

@@ -215,6 +215,7 @@ static void check_huge_inputs(void) {
     free(counts);
     expect_mixed(
         (Case){.spec = {.type = SMEMHIST_U32, .bins = SMEMHIST_MAX_BINS}, .count = 30000001});
+    expect_mixed((Case){.spec = {.type = SMEMHIST_U32, .bins = 1 << 20}, .count = 40000001});
     // These are long enough for a sample.
     expect_mixed((Case){
         .spec = {.type = SMEMHIST_U32, .bins = 262144}, .count = 40000001, .in_graph = true});
