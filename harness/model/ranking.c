@@ -39,9 +39,10 @@ static void insert(Ranking *ranking, Choice choice) {
 
 // Whether the wavefronts that it saves over `other` outweigh what it adds. An SM issues four
 // instructions in the clock that a wavefront takes. A fetch weighs more than a wavefront, since a
-// split sector is read from the L2 twice: padding that traded one for two ran a sixth slower.
+// split sector is read from the L2 twice: in matrix products, padding that traded one for two ran a
+// sixth slower, and padding that traded one for four and a half a sixth faster.
 static bool pays(const Choice *choice, const Choice *other) {
-    enum { INSTRUCTIONS_PER_WAVEFRONT = 4, WAVEFRONTS_PER_FETCH = 4 };
+    enum { INSTRUCTIONS_PER_WAVEFRONT = 4, WAVEFRONTS_PER_FETCH = 3 };
     return other->compiled_wavefronts - choice->compiled_wavefronts >
            (choice->instructions - other->instructions) / INSTRUCTIONS_PER_WAVEFRONT +
                (choice->fetches - other->fetches) * WAVEFRONTS_PER_FETCH;
@@ -62,11 +63,16 @@ static bool is_usable(const Choice *choice, const Choice *plain) {
     return choice == plain || ((choice_fits(choice) || !choice_fits(plain)) && pays(choice, plain));
 }
 
-static const Choice *find_best(const Ranking *ranking) {
-    // Both loops end at the plain tile, if not before.
+// It ends at the plain tile, if not before.
+static const Choice *find_best_linear(const Ranking *ranking) {
     const Choice *linear = ranking->choices;
     while (!layout_is_linear(&linear->layout) || !is_usable(linear, ranking->plain))
         linear++;
+    return linear;
+}
+
+static const Choice *find_best(const Ranking *ranking) {
+    const Choice *linear = ranking->best_linear;
     const Choice *best = ranking->choices;
     while (best != linear && !(is_usable(best, ranking->plain) && beats_longer_rows(best, linear)))
         best++;
@@ -79,6 +85,7 @@ static void pick_bests(Ranking *ranking) {
     for (ranking->plain = first; !ranking->plain->is_plain;)
         ranking->plain++;
     const Choice *plain = ranking->plain;
+    ranking->best_linear = find_best_linear(ranking);
     const Choice *best = ranking->best = find_best(ranking);
     int64_t fewest = best->unrolled_wavefronts;
     for (const Choice *choice = first; choice < end; choice++) {

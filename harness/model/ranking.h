@@ -36,7 +36,8 @@ typedef struct {
     Choice choices[MAX_CANDIDATES];
     size_t count;
     const Choice *plain;
-    const Choice *best; // the first that should save more than it costs, or the plain tile
+    const Choice *best;        // the first that should save more than it costs, or the plain tile
+    const Choice *best_linear; // the same among those that change only the row pitch
     // These are NULL unless they have fewer wavefronts than the plain tile.
     const Choice *padded;   // the best without a swizzle
     const Choice *swizzled; // the best that takes no more bytes

@@ -163,7 +163,8 @@ static void add_shorter_rows(Cure *cure, const Job *job, int row_bytes) {
 }
 
 static void recommend(Cure *cure, const Job *job, const Found *found, int row_bytes) {
-    const Choice *best = found->by_rows.best;
+    const Choice *best =
+        cure->array.takes_only_pitch ? found->by_rows.best_linear : found->by_rows.best;
     if (layout_is_linear(&best->layout) && add_suggestion(cure, job, found, best) == 0) {
         cure->pitches[cure->pitch_count++] = (Pitch){.length = found->tile.cols,
                                                      .pitch = best->layout.pitch,

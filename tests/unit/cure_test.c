@@ -24,8 +24,10 @@ static void make_instruction(const Trace *trace, Instruction *made, const Stride
     const Rule rule = rule_of(trace, made);
     for (int step = 0; step < access->steps; step++) {
         Sample sample = {.requests = 5};
-        for (int lane = 0; lane < LANES; lane++)
+        for (int lane = 0; lane < LANES; lane++) {
             sample.offsets[lane] = lane * access->lane_bytes + step * access->step_bytes;
+            sample.sources[lane] = op_copies(access->op) ? lane * access->width : 0;
+        }
         add_sample(made, &sample);
         const Request request = request_of(made, &made->samples[step]);
         const Cost cost = predict_cost(&rule, &request);
@@ -172,6 +174,18 @@ TEST(wmma_is_given_no_arithmetic) {
     statement = "t[a] = t[b];";
 }
 
+// A swizzle suits the copy better, but wmma cannot use one.
+TEST(wmma_is_given_the_best_pitch_where_a_swizzle_would_win) {
+    const Strided *copy = STRIDED(OP_CP_ASYNC_CG, 16, 16, 512, 32);
+    const Strided *load = STRIDED(OP_LDMATRIX_X4, 16, 512, 16, 32);
+    assert_suggests("__shared__ half t[32][256];", copy, load,
+                    "Swizzle<3,3,5> +0 pays; pad 8 per 256 +1040; ");
+    statement = "wmma::load_matrix_sync(fragment, &t[a][0], 256);";
+    assert_suggests("__shared__ half t[32][256];", copy, load,
+                    "pad 8 per 256 +1040; Swizzle<3,3,5> +0; half t[32] 256 to 264; ");
+    statement = "t[a] = t[b];";
+}
+
 // As in a matrix product, whose loads would each become four.
 TEST(arithmetic_that_splits_wide_loads_is_not_recommended) {
     assert_suggests(FLAT, STRIDED(OP_STORE, 16, 32, 16, 2), STRIDED(OP_LOAD, 16, 0, 16, 64),
@@ -213,6 +227,7 @@ int main(void) {
         cmocka_unit_test(a_templates_arguments_give_the_sizes),
         cmocka_unit_test(the_indices_of_a_flat_array_give_its_rows),
         cmocka_unit_test(wmma_is_given_no_arithmetic),
+        cmocka_unit_test(wmma_is_given_the_best_pitch_where_a_swizzle_would_win),
         cmocka_unit_test(rows_need_not_be_a_power_of_two),
         cmocka_unit_test(a_declaration_gives_the_row_unless_the_build_changed_it),
         cmocka_unit_test(arithmetic_that_splits_wide_loads_is_not_recommended),
