@@ -3,12 +3,17 @@
 #include "bench/scatter/files.h"
 #include "bench/support/distribution.h"
 #include "bench/support/reference_sum.h"
+#include "harness/base/process.h"
 
 #include <pthread.h>
 #include <string.h>
 
-// An exact sum takes half a KiB, so with more groups the fields take turns.
-enum { MAX_GROUPS_SIDE_BY_SIDE = 1 << 16 };
+// An exact sum takes half a KiB, so threads stop where together they would hold more than this
+// many.
+enum { MAX_SUMS_SIDE_BY_SIDE = 1 << 19, LEAST_ITEMS_PER_THREAD = 1 << 19 };
+// Longer inputs repeat their groups. The length is odd, so that no thread meets the same ones
+// twice.
+enum { MAX_DRAWN_ITEMS = (1 << 22) + 27 };
 
 void scatter_free_input(void *cache) {
     ScatterInput *input = cache;
@@ -23,10 +28,16 @@ void scatter_free_input(void *cache) {
 
 static void draw_groups(Distribution distribution, const ScatterJob *job, uint64_t seed,
                         uint32_t *group_of) {
-    draw_keys(distribution, job->groups, seed, group_of, job->items);
-    for (uint32_t item = 0; item < job->items; item++)
+    const int64_t most = MAX_DRAWN_ITEMS + 4 * (int64_t)job->groups;
+    const uint32_t drawn =
+        distribution == DATA_SORTED ? job->items : (uint32_t)min64(job->items, most);
+    draw_keys(distribution, job->groups, seed, group_of, drawn);
+    for (uint32_t item = 0; item < drawn; item++)
         if (seeded_word(item, ~(uint32_t)seed) % FILTERED_ONE_IN == 0)
             group_of[item] = SCATTER_FILTERED;
+    for (size_t item = drawn; item < job->items; item += drawn)
+        memcpy(group_of + item, group_of,
+               (size_t)min64(drawn, job->items - (int64_t)item) * sizeof *group_of);
 }
 
 static bool fill_items(ScatterInput *input, ScatterFiles *files, const Point *point,
@@ -48,20 +59,23 @@ static bool fill_items(ScatterInput *input, ScatterFiles *files, const Point *po
            FAIL_IN(error, "%s", point->text[WEIGHTS]);
 }
 
-// Each field is totalled by a thread of its own.
+// A stretch of one field's items, which a thread totals in memory of its own.
 typedef struct {
     const ScatterInput *input;
     const ScatterJob *job;
-    uint32_t number, seed;
+    uint32_t field, seed, first, end;
+    ReferenceSum *sums;
+    double *sizes;
+    uint32_t *counts;
     uint32_t sum_of_words;
     pthread_t thread;
     bool has_thread;
-} Field;
+} Part;
 
 // The value as the GPU holds it. Its words are added to the sum of them.
-static double take_value(const Field *field, uint32_t item, uint32_t *sum_of_words) {
-    const ScatterJob *job = field->job;
-    const char *values = field->input->values;
+static double take_value(const Part *part, uint32_t item, uint32_t *sum_of_words) {
+    const ScatterJob *job = part->job;
+    const char *values = part->input->values;
     const size_t size = (size_t)job->value_bytes;
     union {
         float single;
@@ -69,43 +83,88 @@ static double take_value(const Field *field, uint32_t item, uint32_t *sum_of_wor
         uint32_t words[2];
     } value = {.words = {0, 0}};
     if (values)
-        memcpy(&value, values + ((size_t)field->number * job->items + item) * size, size);
+        memcpy(&value, values + ((size_t)part->field * job->items + item) * size, size);
     else if (size == sizeof value.single)
-        value.single = (float)scatter_value(job, field->number, item, field->seed);
+        value.single = (float)scatter_value(job, part->field, item, part->seed);
     else
-        value.whole = scatter_value(job, field->number, item, field->seed);
+        value.whole = scatter_value(job, part->field, item, part->seed);
     *sum_of_words += value.words[0] + value.words[1];
     return size == sizeof value.single ? value.single : value.whole;
 }
 
-static void *total_field(void *context) {
-    Field *field = context;
-    const ScatterInput *input = field->input;
-    const ScatterJob *job = field->job;
-    // The even values are positive and so short that a double holds their sums exactly.
-    const bool are_even = !input->values && job->weights == WEIGHTS_EVEN;
-    // What changes with every item is the thread's own, so that no cache line goes to and fro.
-    AUTO_FREE ReferenceSum *sums = allocate(job->groups, sizeof *sums);
-    AUTO_FREE double *sizes = allocate(job->groups, sizeof *sizes);
+// The even values are positive and so short that a double holds their sums exactly.
+static bool are_even(const ScatterInput *input, const ScatterJob *job) {
+    return !input->values && job->weights == WEIGHTS_EVEN;
+}
+
+static void *total_part(void *context) {
+    Part *part = context;
+    const uint32_t groups = part->job->groups;
+    const bool needs_sums = !are_even(part->input, part->job);
+    part->sums = allocate(needs_sums ? groups : 0, sizeof *part->sums);
+    part->sizes = allocate(groups, sizeof *part->sizes);
+    part->counts = allocate(groups, sizeof *part->counts);
     uint32_t sum_of_words = 0;
-    for (uint32_t item = 0; item < job->items; item++) {
-        const double value = take_value(field, item, &sum_of_words);
-        const uint32_t group = input->group_of[item];
+    for (uint32_t item = part->first; item < part->end; item++) {
+        const double value = take_value(part, item, &sum_of_words);
+        const uint32_t group = part->input->group_of[item];
+        sum_of_words += part->field ? 0 : group;
         if (group == SCATTER_FILTERED)
             continue;
-        if (!are_even)
-            reference_sum_add(&sums[group], value);
-        sizes[group] += fabs(value);
+        if (needs_sums)
+            reference_sum_add(&part->sums[group], value);
+        part->sizes[group] += fabs(value);
+        part->counts[group]++;
     }
-    field->sum_of_words = sum_of_words;
-    const size_t first = (size_t)field->number * job->groups;
-    for (uint32_t group = 0; group < job->groups; group++) {
-        input->sums_of_sizes[first + group] = sizes[group];
-        if (input->counts[group])
-            input->sums[first + group] =
-                are_even ? sizes[group] : reference_sum_value(&sums[group]);
-    }
+    part->sum_of_words = sum_of_words;
     return NULL;
+}
+
+static void join_parts(ScatterInput *input, const Part *parts, size_t count) {
+    const ScatterJob *job = parts->job;
+    const bool needs_sums = !are_even(input, job);
+    for (uint32_t group = 0; group < job->groups; group++) {
+        const size_t cell = (size_t)parts->field * job->groups + group;
+        input->counts[group] = 0;
+        FOR_EACH (part, parts, count) {
+            input->counts[group] += part->counts[group];
+            input->sums_of_sizes[cell] += part->sizes[group];
+            if (needs_sums && part != parts && part->counts[group])
+                reference_sum_join(&parts->sums[group], &part->sums[group]);
+        }
+        if (input->counts[group])
+            input->sums[cell] =
+                needs_sums ? reference_sum_value(&parts->sums[group]) : input->sums_of_sizes[cell];
+    }
+}
+
+static void total_field(ScatterInput *input, const ScatterJob *job, uint32_t field, uint32_t seed) {
+    const int64_t useful =
+        min64(job->items / LEAST_ITEMS_PER_THREAD, MAX_SUMS_SIDE_BY_SIDE / job->groups);
+    const size_t count = (size_t)max64(1, min64(useful, (int64_t)processor_count()));
+    AUTO_FREE Part *parts = allocate(count, sizeof *parts);
+    for (size_t i = 0; i < count; i++) {
+        Part *part = &parts[i];
+        *part = (Part){input,
+                       job,
+                       field,
+                       seed,
+                       .first = (uint32_t)(job->items * i / count),
+                       .end = (uint32_t)(job->items * (i + 1) / count)};
+        part->has_thread = pthread_create(&part->thread, NULL, total_part, part) == 0;
+        if (!part->has_thread)
+            total_part(part);
+    }
+    FOR_EACH (part, parts, count)
+        if (part->has_thread)
+            pthread_join(part->thread, NULL);
+    join_parts(input, parts, count);
+    FOR_EACH (part, parts, count) {
+        input->sum_of_words += part->sum_of_words;
+        free(part->sums);
+        free(part->sizes);
+        free(part->counts);
+    }
 }
 
 static void total_items(ScatterInput *input, const ScatterJob *job, uint32_t seed) {
@@ -113,24 +172,8 @@ static void total_items(ScatterInput *input, const ScatterJob *job, uint32_t see
     input->counts = allocate(job->groups, sizeof *input->counts);
     input->sums = allocate(cells, sizeof *input->sums);
     input->sums_of_sizes = allocate(cells, sizeof *input->sums_of_sizes);
-    for (uint32_t item = 0; item < job->items; item++) {
-        input->sum_of_words += input->group_of[item];
-        if (input->group_of[item] != SCATTER_FILTERED)
-            input->counts[input->group_of[item]]++;
-    }
-    Field fields[SCATTER_MAX_FIELDS] = {0};
-    FOR_EACH (field, fields, job->fields) {
-        *field = (Field){input, job, .number = (uint32_t)(field - fields), .seed = seed};
-        field->has_thread = job->groups <= MAX_GROUPS_SIDE_BY_SIDE &&
-                            pthread_create(&field->thread, NULL, total_field, field) == 0;
-        if (!field->has_thread)
-            total_field(field);
-    }
-    FOR_EACH (field, fields, job->fields) {
-        if (field->has_thread)
-            pthread_join(field->thread, NULL);
-        input->sum_of_words += field->sum_of_words;
-    }
+    for (int field = 0; field < job->fields; field++)
+        total_field(input, job, (uint32_t)field, seed);
 }
 
 bool scatter_make_input(ScatterInput *input, const Point *point, const ScatterJob *job,

@@ -25,6 +25,18 @@ void reference_sum_add(ReferenceSum *sum, double term) {
     }
 }
 
+void reference_sum_join(ReferenceSum *sum, const ReferenceSum *other) {
+    sum->not_finite += other->not_finite;
+    for (int sign = 0; sign < 2; sign++) {
+        __uint128_t carry = 0;
+        for (int i = 0; i < REFERENCE_WORDS; i++) {
+            carry += (__uint128_t)sum->words[i][sign] + other->words[i][sign];
+            sum->words[i][sign] = (uint64_t)carry;
+            carry >>= 64;
+        }
+    }
+}
+
 // It is written out in hexadecimal, and the C library rounds it.
 double reference_sum_value(const ReferenceSum *sum) {
     if (!isfinite(sum->not_finite))

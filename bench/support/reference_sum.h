@@ -13,4 +13,6 @@ typedef struct {
 } ReferenceSum;
 
 void reference_sum_add(ReferenceSum *sum, double term);
+// Adds all the terms of `other`.
+void reference_sum_join(ReferenceSum *sum, const ReferenceSum *other);
 double reference_sum_value(const ReferenceSum *sum);

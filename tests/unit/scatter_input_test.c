@@ -1,6 +1,7 @@
 #include "tests/unit/unit.h"
 
 #include "bench/scatter/input.h"
+#include "bench/support/reference_sum.h"
 
 static char *write_npy(const char *folder, const char *name, const char *header, const void *data,
                        size_t bytes) {
@@ -49,7 +50,40 @@ TEST(weights_meet_their_keys_in_every_layout) {
     free(keys_path);
 }
 
+// Its groups repeat, and several threads share it.
+TEST(a_long_input_has_the_totals_of_one_pass) {
+    enum { COUNT = 5 };
+    const ScatterJob job = {
+        .weights = WEIGHTS_WIDE, .value_bytes = 8, .fields = 1, .groups = COUNT, .items = 4500001};
+    const Point point = {.text = {[DATA] = "zipf", [WEIGHTS] = "wide"}};
+    ScatterInput input = {0};
+    assert_works(scatter_make_input(&input, &point, &job, 1, &error));
+    ReferenceSum sums[COUNT] = {0};
+    uint32_t counts[COUNT] = {0};
+    uint32_t words = 0;
+    for (uint32_t item = 0; item < job.items; item++) {
+        const union {
+            double whole;
+            uint32_t words[2];
+        } value = {scatter_value(&job, 0, item, 1)};
+        const uint32_t group = input.group_of[item];
+        words += group + value.words[0] + value.words[1];
+        if (group != SCATTER_FILTERED) {
+            reference_sum_add(&sums[group], value.whole);
+            counts[group]++;
+        }
+    }
+    assert_int_equal(input.sum_of_words, words);
+    assert_memory_equal(input.counts, counts, sizeof counts);
+    // Zipf's first group has 1 / (1 + 1/2 + ... + 1/5) of the seven eighths that are not filtered.
+    assert_in_range(counts[0], 0.38 * job.items, 0.386 * job.items);
+    for (int group = 0; group < COUNT; group++)
+        assert_true(input.sums[group] == reference_sum_value(&sums[group]));
+    scatter_free_input(&input);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(weights_meet_their_keys_in_every_layout)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(weights_meet_their_keys_in_every_layout),
+                                       cmocka_unit_test(a_long_input_has_the_totals_of_one_pass)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
