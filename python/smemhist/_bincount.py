@@ -1,4 +1,5 @@
 import operator
+import struct
 from typing import Any, SupportsIndex, cast
 
 from smemhist._dlpack import Array
@@ -10,6 +11,11 @@ _SAMPLE_BYTES = 4 << 20
 # How many bins past the sample's greatest key are counted too.
 _SPARE_BINS = 1024
 _COUNT_BYTES = 8
+_TWO_WORDS = struct.Struct("QQ")
+
+# The sizes of the last two results, by the keys' type and length and the minlength. They decide only the speed.
+_recent_bins: dict[tuple[str, int, int], tuple[int, int]] = {}
+_MOST_KINDS = 256
 
 
 def bincount(
@@ -53,21 +59,28 @@ def _number_of_bins(value: SupportsIndex, name: str) -> int:
 
 def _all_totals(job: Job, least_bins: int) -> Any:
     """With as many bins as the keys need. A right guess at that number saves the pass that finds it."""
-    if not job.keys.size:
+    keys = job.keys
+    if not keys.size:
         # NumPy gives integers here, even with weights.
         return job.framework.cast(job.totals(least_bins), "int64")
     job.refuse_capture("a bincount whose size depends on the keys; pass length")
-    size = job.keys.size * job.keys.itemsize
-    totals = None
+    kind = keys.dtype, keys.size, least_bins
+    earlier, latest = _recent_bins.get(kind, (0, 0))
+    found = None
+    if latest and latest == earlier:
+        found = _totals_in_expected_bins(job, least_bins, latest)
     # Callers who give a minlength mostly know their keys, unless it only guards against an empty result.
-    if least_bins > 1:
-        totals = _totals_if_all_fit(job, least_bins, least_bins)
-    elif size >= _GUESS_FROM_BYTES:
-        # The sample is the end, where sorted keys have their greatest.
-        needed = _bins_needed(job, skipped_bytes=size - _SAMPLE_BYTES)
-        # The library changes to slower plans just past powers of two.
-        totals = _totals_if_all_fit(job, needed, min(needed + _SPARE_BINS, 1 << (needed - 1).bit_length()))
-    return job.totals(max(least_bins, _bins_needed(job))) if totals is None else totals
+    elif least_bins > 1:
+        found = _totals_in_expected_bins(job, least_bins, least_bins)
+    elif keys.size * keys.itemsize >= _GUESS_FROM_BYTES:
+        found = _totals_in_sampled_bins(job)
+    if found is None:
+        bins = max(least_bins, _bins_needed(job))
+        found = job.totals(bins), bins
+    if len(_recent_bins) >= _MOST_KINDS:
+        _recent_bins.clear()
+    _recent_bins[kind] = latest, found[1]
+    return found[0]
 
 
 def _bins_needed(job: Job, skipped_bytes: int = 0) -> int:
@@ -78,19 +91,43 @@ def _bins_needed(job: Job, skipped_bytes: int = 0) -> int:
     return int(greatest) + 1
 
 
-def _totals_if_all_fit(job: Job, least_bins: int, bins: int) -> Any:
-    """The totals of `bins` bins, less the empty ones at the end past `least_bins`. None if a key is outside."""
-    # The number of keys outside follows the counts, so that one copy fetches it with the spare bins.
+def _totals_in_expected_bins(job: Job, least_bins: int, bins: int) -> tuple[Any, int] | None:
+    """The totals and their number, or None if a key lies outside `bins` bins."""
+    # The number of keys outside follows the totals, so that one copy fetches it with the last of them.
+    totals = job.framework.empty(bins + 1, "int64" if job.weights is None else "float64")
+    start = job.framework.address(totals)
+    end = start + bins * _COUNT_BYTES
+    if job.weights is None:
+        job.run(bins, counts=start, ignored=end)
+    else:
+        job.run(bins, sums=start, ignored=end)
+    # The GPU is still at work, so this costs no time.
+    expected = totals[:bins]
+    last, outside = _TWO_WORDS.unpack(job.read(end - _COUNT_BYTES, _TWO_WORDS.size))
+    if outside:
+        return None
+    if last or bins == least_bins:
+        return expected, bins
+    # The last bin is empty, or its weights add up to 0.
+    bins = max(least_bins, _bins_needed(job))
+    return totals[:bins], bins
+
+
+def _totals_in_sampled_bins(job: Job) -> tuple[Any, int] | None:
+    """The same for the bins that the last keys need, and some to spare. Sorted keys have their greatest there."""
+    needed = _bins_needed(job, skipped_bytes=job.keys.size * job.keys.itemsize - _SAMPLE_BYTES)
+    # The library changes to slower plans just past powers of two.
+    bins = min(needed + _SPARE_BINS, 1 << (needed - 1).bit_length())
+    if bins == needed:
+        return _totals_in_expected_bins(job, needed, needed)
+    # Only a count tells whether a spare bin is empty.
     framework = job.framework
     counts = framework.empty(bins + 1, "int64")
     sums = None if job.weights is None else framework.empty(bins, "float64")
     start = framework.address(counts)
-    ignored = start + bins * _COUNT_BYTES
-    if sums is None:
-        job.run(bins, counts=start, ignored=ignored)
-    else:
-        # Only a count tells whether a spare bin is empty, but counting can take a pass of its own.
-        job.run(bins, counts=start if bins > least_bins else 0, sums=framework.address(sums), ignored=ignored)
-    end = job.read(start + least_bins * _COUNT_BYTES, (bins + 1 - least_bins) * _COUNT_BYTES)
-    used = least_bins + (len(end.rstrip(b"\0")) + _COUNT_BYTES - 1) // _COUNT_BYTES
-    return None if used > bins else (counts if sums is None else sums)[:used]
+    job.run(
+        bins, counts=start, sums=0 if sums is None else framework.address(sums), ignored=start + bins * _COUNT_BYTES
+    )
+    end = job.read(start + needed * _COUNT_BYTES, (bins + 1 - needed) * _COUNT_BYTES)
+    used = needed + (len(end.rstrip(b"\0")) + _COUNT_BYTES - 1) // _COUNT_BYTES
+    return None if used > bins else ((counts if sums is None else sums)[:used], used)

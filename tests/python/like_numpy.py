@@ -78,11 +78,22 @@ class Tests(unittest.TestCase):
             for first in (0, 100, 127, 128, 5000):
                 values = keys(100)
                 values[0] = first
+                _bincount._recent_bins.clear()
                 self.agree("bincount", values)
                 # A bin that is in use stays, even if its sum is 0.
                 self.agree("bincount", values, weights=np.zeros(SIZE))
             values[0] = -1
+            _bincount._recent_bins.clear()
             self.agree("bincount", values, ValueError)
+
+    def test_bincount_that_expects_the_size_of_the_calls_before(self) -> None:
+        usual = keys(100)
+        negative = np.concatenate(([-1], usual[1:]))
+        for options in ({}, {"minlength": 70}, {"weights": weights()}, {"weights": np.zeros(SIZE)}):
+            for values in (usual, usual // 2, usual * 2, negative):
+                for _ in range(2):
+                    self.agree("bincount", usual, **options)
+                self.agree("bincount", values, ValueError if values is negative else None, **options)
 
     def test_bincount_weights(self) -> None:
         for dtype in ("bool", "int8", "int32", "int64", *FLOATS):

@@ -44,8 +44,12 @@ class Tests(like_numpy.Tests):
             smemhist.bincount(values, cupy.asarray(weights()))
 
     def test_passes_and_waits(self) -> None:
-        values = cupy.asarray(keys(100))
+        values, wider = cupy.asarray(keys(100, size=2345)), cupy.asarray(keys(200, size=2345))
         for call, expected in (
+            (lambda: smemhist.bincount(values), (2, 1)),
+            (lambda: smemhist.bincount(values), (2, 1)),
+            (lambda: smemhist.bincount(values), (1, 1)),
+            (lambda: smemhist.bincount(wider), (3, 2)),
             (lambda: smemhist.bincount(values), (2, 1)),
             (lambda: smemhist.bincount(values, minlength=100), (1, 1)),
             (lambda: smemhist.bincount(values, length=100), (1, 0)),
