@@ -21,9 +21,9 @@ fates,Stand-in,sm_90,3,fine,ok,,7,100,100,100,1000,,10,3,0,2,1,1,1,1'
 
 test_a_point_that_moves_is_timed_in_more_processes() {
     expect 0 "$program" run fates fate=fine,moves,skip -o run
-    equal "$(column run/fates.csv processes)|$(column run/fates.csv rate)" '2 6 |10 10 '
-    equal "$(column run/fates.csv time_us_min_ratio)|$(column run/fates.csv time_us_max_ratio)" '1 0.84 |1 1.25 '
-    equal "$(column run/fates.csv rate_min_ratio)|$(column run/fates.csv rate_max_ratio)" '1 0.8 |1 1.1905 '
+    equal "$(column run/fates.csv processes)|$(column run/fates.csv rate)" '2 4 |10 10 '
+    equal "$(column run/fates.csv time_us_min_ratio)|$(column run/fates.csv time_us_max_ratio)" '1 0.92 |1 1.25 '
+    equal "$(column run/fates.csv rate_min_ratio)|$(column run/fates.csv rate_max_ratio)" '1 0.8 |1 1.087 '
     expect 0 "$program" run fates fate=fine,moves --processes 3 -o three
     equal "$(column three/fates.csv processes)" '3 3'
     expect 0 "$program" run fates fate=stirs -o little

@@ -4,13 +4,22 @@ enum { BYTES_PER_THREAD = 128, SECTOR_BYTES = 32 };
 
 bool dot_plan(DotProduct *dot, int width, int offset, const DeviceLimits *device, Error *why_not) {
     *dot = (DotProduct){{.width = width, .blocks = device->sms, .tiles = BYTES_PER_THREAD / width},
-                        offset};
+                        .offset = offset};
     return (width >= 4 && offset % width == 0) ||
            FAIL(why_not, "the dot product needs a width of 4, 8 or 16 that divides its offset");
 }
 
 static uint32_t operand_words(const DotJob *job) {
     return (uint32_t)(job->blocks * FULL_BLOCK * job->tiles * job->width / 4);
+}
+
+static uint32_t exact_product(const DotProduct *dot, uint32_t seed) {
+    const uint32_t first = (uint32_t)dot->offset / 4;
+    const uint32_t end = first + operand_words(&dot->job);
+    uint32_t sum = 0;
+    for (uint32_t i = first; i < end; i++)
+        sum += seeded_word(i, seed) * seeded_word(i, seed + 1);
+    return sum;
 }
 
 bool dot_set_up(Trial *trial, DotProduct *dot) {
@@ -23,6 +32,8 @@ bool dot_set_up(Trial *trial, DotProduct *dot) {
     job->a = a + dot->offset / 4;
     job->b = b + dot->offset / 4;
     trial->cold_cache = true;
+    // Counted launches are not checked.
+    dot->expected = trial->counting ? 0 : exact_product(dot, (uint32_t)trial->seed);
     return trial_cuda(trial, fill_launch(a, words, (uint32_t)trial->seed, ~0U)) &&
            trial_cuda(trial, fill_launch(b, words, (uint32_t)trial->seed + 1, ~0U));
 }
@@ -34,13 +45,8 @@ bool dot_queue(Trial *trial, const DotProduct *dot) {
 }
 
 bool dot_check(Trial *trial, const DotProduct *dot) {
-    const uint32_t seed = (uint32_t)trial->seed;
-    const uint32_t threads = (uint32_t)dot->job.blocks * FULL_BLOCK;
-    const uint32_t first = (uint32_t)dot->offset / 4;
-    uint32_t expected = 0;
-    for (uint32_t i = first; i < first + operand_words(&dot->job); i++)
-        expected += seeded_word(i, seed) * seeded_word(i, seed + 1);
-    return trial_expect_sum(trial, dot->job.out, threads, expected);
+    return trial_expect_sum(trial, dot->job.out, (size_t)dot->job.blocks * FULL_BLOCK,
+                            dot->expected);
 }
 
 int dot_global_bytes(const DotProduct *dot) {

@@ -10,6 +10,7 @@ enum { DOT_REQUESTS = 4 };
 typedef struct {
     DotJob job;
     int offset; // bytes that both operands start after an aligned address
+    uint32_t expected;
 } DotProduct;
 
 bool dot_plan(DotProduct *dot, int width, int offset, const DeviceLimits *device, Error *why_not);

@@ -33,8 +33,10 @@ bool cub_check(Trial *trial) {
                       (unsigned long long)reference->misrounded);
 }
 
-static bool time_once(Trial *trial, double *seconds) {
-    if (!trial_cuda(trial, cudaDeviceSynchronize()))
+// The verified launch also loads the code.
+static bool time_roughly(Trial *trial, Levels levels, double *seconds) {
+    ((HistogramState *)trial->state)->levels = levels;
+    if (!trial_verify(trial, cub_launch, cub_check))
         return false;
     const double start = now_seconds();
     const bool ok = cub_launch(trial) && trial_cuda(trial, cudaDeviceSynchronize());
@@ -42,11 +44,8 @@ static bool time_once(Trial *trial, double *seconds) {
     return ok;
 }
 
-static bool time_levels(Trial *trial, Levels levels, bool is_short, double *seconds) {
-    HistogramState *state = trial->state;
-    state->levels = levels;
-    if (!is_short)
-        return trial_verify(trial, cub_launch, cub_check) && time_once(trial, seconds);
+static bool time_closely(Trial *trial, Levels levels, double *seconds) {
+    ((HistogramState *)trial->state)->levels = levels;
     const Result before = *trial->result;
     Timing timing;
     if (!trial_measure(trial, cub_launch, cub_check, &timing))
@@ -57,17 +56,17 @@ static bool time_levels(Trial *trial, Levels levels, bool is_short, double *seco
 }
 
 static bool choose_levels(Trial *trial) {
-    HistogramState *state = trial->state;
-    double first = 0;
     double with_integers = 0;
     double with_floats = 0;
-    // The first launch loads the code.
-    if (!cub_launch(trial) || !time_once(trial, &first) ||
-        !time_levels(trial, LEVELS_INTEGER, first < short_launch_seconds, &with_integers) ||
-        !time_levels(trial, LEVELS_FLOAT, first < short_launch_seconds, &with_floats))
+    if (!time_roughly(trial, LEVELS_INTEGER, &with_integers))
         return false;
-    state->levels = with_floats < with_integers ? LEVELS_FLOAT : LEVELS_INTEGER;
-    return true;
+    const bool ok = with_integers < short_launch_seconds
+                        ? time_closely(trial, LEVELS_INTEGER, &with_integers) &&
+                              time_closely(trial, LEVELS_FLOAT, &with_floats)
+                        : time_roughly(trial, LEVELS_FLOAT, &with_floats);
+    ((HistogramState *)trial->state)->levels =
+        with_floats < with_integers ? LEVELS_FLOAT : LEVELS_INTEGER;
+    return ok;
 }
 
 bool cub_set_up(Trial *trial) {

@@ -70,7 +70,7 @@ static const Option options[] = {
     [SEED] = {"--seed", "N", "the seed of all generated input (default 1)"},
     [RAW] = {"--raw", NULL, "also keep every sample, in BENCH.samples.csv"},
     [PROCESSES] = {"--processes", "N",
-                   "time each point in N processes (default: 2, or up to 6 if it moves)"},
+                   "time each point in N processes (default: 2, or up to 4 if it moves)"},
     [LABEL] = {"--label", "TEXT", "the run's name in plots and comparisons"},
     [DRY_RUN] = {"--dry-run", NULL, "print the points and a time estimate; needs no GPU"},
     [RESUME] = {"--resume", NULL, "measure only the points that DIR lacks"},

@@ -13,8 +13,8 @@ enum { MIN_SAMPLES = 7, INTERVAL_PERCENT = 95 };
 
 // Every point is timed in the first number of processes. One that moves by more than MOVED_SHARE
 // is timed in the second. Two processes can agree by chance, so they must do so more closely.
-enum { MIN_PROCESSES = 2, MAX_PROCESSES = 6 };
-#define MOVED_SHARE 0.01
+enum { MIN_PROCESSES = 2, MAX_PROCESSES = 4 };
+#define MOVED_SHARE 0.02
 #define MOVED_SHARE_OF_TWO 0.0025
 // A further process only has to show whether the figure moves, so it samples briefly.
 enum { BRIEF_SAMPLES = 3 };
