@@ -8,7 +8,7 @@ option(SMEMBENCH_WITH_HWLOC "Bind the worker near its GPU if hwloc is found" ON)
 option(SMEMBENCH_PORTABLE "Install NVIDIA's libraries too, so that the program needs only the driver" OFF)
 set(CMAKE_BUILD_TYPE Release CACHE STRING "Kind of build")
 
-project(smembench VERSION 0.2.0 LANGUAGES C
+project(smembench VERSION 0.3.0 LANGUAGES C
         DESCRIPTION "Microbenchmarks for CUDA shared memory")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 if(NOT DEFINED SMEMBENCH_WITH_CUDA)
