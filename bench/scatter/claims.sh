@@ -24,5 +24,8 @@ for weight in 'int 2' 'long 3'; do
         echo "$kernel ; 100- ; local $terms"
     done
     echo "weighted_sum<unsigned $bits, AnyBatch<.*> ; 0- ; local ATOMS\.ADD>=$((4 * words))"
+    echo "weighted_sort<unsigned $bits, .*> ; 0- ; local unrolled ATOMS\.ADD>=16 STS\.U16>=16"
+    echo "weighted_buckets<unsigned $bits> ; 0- ; local unrolled LDG\.E.*\.128.*>=3 ATOMS\.ADD>=$((8 * words))"
 done
+echo 'weighted_prepare ; 0- ; unrolled STG.*>=2'
 echo 'weighted_(clear|finish) ; 0- ; unrolled STG.*>=2 SHARED=0'

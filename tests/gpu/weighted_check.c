@@ -382,21 +382,63 @@ static void check_lengths_and_batches(smemhist_type type, bool small) {
     }
 }
 
+// Enough bins and items that the items are sorted first.
+enum { SORTED_COUNT = 1 << 17 };
+
+static void check_partition(smemhist_type type, bool small) {
+    const smemhist_type key_types[] = {SMEMHIST_U32, SMEMHIST_I64, SMEMHIST_F32};
+    const uint32_t bins[] = {1 << 20, 120001, 20000, 400000};
+    for (uint32_t i = 0; i < 2 * WEIGHT_KINDS; i += small ? 7 : 1) {
+        Case test =
+            basic_case(type, bins[i % COUNT_OF(bins)], i % 4 == 1 ? 3 : 1, SORTED_COUNT + 1001 * i);
+        test.type = key_types[i % COUNT_OF(key_types)];
+        test.keys = (Distribution)(i % (DATA_SHUFFLED_ZIPF + 1));
+        test.weights = (WeightKind)(i % WEIGHT_KINDS);
+        test.mixed = true;
+        test.no_counts = i % 5 < 3;
+        test.offset = i % 7 == 6 ? 3 : 0;
+        test.interleaved = i % 8 == 5;
+        test.has_edges = i % 6 == 5;
+        test.max_shared_bytes = test.bins == 20000 ? 64 << 10 : 0;
+        test.in_graph = i % 6 == 0;
+        expect(test);
+    }
+}
+
+static void check_long_partitions(smemhist_type type) {
+    // The first batch is too short to be sorted, and the later ones reach further limbs.
+    for (uint32_t i = 0; i < 2; i++) {
+        Case test = basic_case(type, 150000, 1, 3 * SORTED_COUNT - 1);
+        test.weights = DRIFTING;
+        test.keeps_exact = i;
+        test.more_batches = 2;
+        expect(test);
+    }
+    // Beside the totals of doubles, the scratch has room for only part of these items.
+    for (uint32_t i = 0; i < 3; i++) {
+        Case test = basic_case(type, 1 << 20, 1, 5000011);
+        test.keys = (Distribution[]){DATA_ONEBANK, DATA_HOT, DATA_TWOKEYS}[i];
+        test.weights = (WeightKind[]){DRIFTING, CARRYING, LARGEST}[i];
+        test.no_counts = true;
+        expect(test);
+    }
+}
+
 // Their totals do not fit in the scratch at once.
-static void check_most_bins(void) {
-    expect(basic_case(SMEMHIST_F32, SMEMHIST_MAX_BINS, 1, 20000));
-    Case test = basic_case(SMEMHIST_F64, 1200007, 2, 20000);
+static void check_most_bins(size_t count) {
+    expect(basic_case(SMEMHIST_F32, SMEMHIST_MAX_BINS, 1, count));
+    Case test = basic_case(SMEMHIST_F64, 1200007, 2, count);
     test.weights = ANY_BITS;
     test.mixed = test.no_counts = true;
     expect(test);
 }
 
-// Every byte is 63, so every key is that and every weight the same. Each call takes two launches,
-// and the five make more than 2^32 additions.
-static void check_long_input(void) {
+// Every byte is 63, so all keys are in one bin and every weight is the same. Each call takes two
+// launches or more, and the five make more than 2^32 additions.
+static void check_long_input(smemhist_type type, uint32_t bins, uint32_t bin) {
     cases++;
-    Case test = basic_case(SMEMHIST_F32, 64, 1, ((size_t)1 << 30) + 77);
-    test.type = SMEMHIST_U8;
+    Case test = basic_case(SMEMHIST_F32, bins, 1, ((size_t)1 << 30) + 77);
+    test.type = type;
     test.keeps_exact = true;
     test.more_batches = 4;
     void *input = on_device(NULL, test.count * sizeof(float), 0);
@@ -405,19 +447,22 @@ static void check_long_input(void) {
     request.keys = request.weights[0] = input;
     request.count = test.count;
     ReferenceSum reference = {0};
-    uint64_t counts[64] = {0};
+    uint64_t *counts = allocate(bins, sizeof *counts);
     const double weight = 0x1.7e7e7ep-1;
     for (uint32_t batch = 0; batch <= test.more_batches; batch++) {
         run(&request, 0, false);
         request.flags |= SMEMHIST_ADD;
         reference_sum_add(&reference, weight * 0x1p30);
         reference_sum_add(&reference, weight * 77);
-        counts[63] += test.count;
+        counts[bin] += test.count;
     }
-    const double sums[64] = {[63] = reference_sum_value(&reference)};
+    double *sums = allocate(bins, sizeof *sums);
+    sums[bin] = reference_sum_value(&reference);
     compare(&test, "sums", request.sums, sums, test.bins, sizeof *sums);
     compare(&test, "counts", request.counts, counts, test.bins, sizeof *counts);
     free_buffers();
+    free(sums);
+    free(counts);
 }
 
 int main(int argc, char **argv) {
@@ -428,6 +473,7 @@ int main(int argc, char **argv) {
         check_lengths_and_batches(types[i], small);
         check_weights_and_keys(types[i], small ? 3000 : 30000, small);
         check_layouts(types[i], small ? 1000 : 10000, small);
+        check_partition(types[i], small);
         // Only a long input gives each warp many batches, and each word many carries.
         for (uint32_t j = 0; j < (small ? 0 : 4); j++) {
             Case test = basic_case(types[i], j % 2 ? 16384 : 1024, 6, 1000003);
@@ -437,8 +483,12 @@ int main(int argc, char **argv) {
         }
     }
     if (!small) {
-        check_most_bins();
-        check_long_input();
+        check_long_partitions(SMEMHIST_F32);
+        check_long_partitions(SMEMHIST_F64);
+        check_most_bins(20000);
+        check_most_bins(SORTED_COUNT);
+        check_long_input(SMEMHIST_U8, 64, 63);
+        check_long_input(SMEMHIST_F32, 200000, 0);
     }
     CUDA(cudaStreamDestroy(stream));
     printf("%d cases, %d failures\n", cases, failures);

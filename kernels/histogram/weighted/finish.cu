@@ -1,5 +1,6 @@
 // What comes before and after the summing: clearing the totals, and rounding them.
 #include "kernels/histogram/weighted/kernels.h"
+#include "kernels/histogram/weighted/sorting.h"
 #include "kernels/histogram/weighted/totals.cuh"
 
 constexpr int FINISH_THREADS = 128;
@@ -8,8 +9,11 @@ static __global__ __launch_bounds__(FULL_BLOCK) void weighted_clear(const Histog
                                                                     const WeightedPass pass,
                                                                     size_t cells) {
     let_next_kernel_start();
-    for (size_t i = thread_in_grid(); i < cells; i += gridDim.x * FULL_BLOCK)
-        pass.totals.rows[i] = 0;
+#pragma unroll 1
+    for (uint32_t channel = 0; channel < pass.channels; channel++)
+        clear_cells(ChannelTotals::of(pass.totals, channel).rows, cells);
+    if (pass.sorting.threads)
+        clear_global(pass.sorting.header->reached_limbs, offsetof(SortingHeader, totals) / 4);
     if (cells)
         clear_global(pass.totals.used, SMEMHIST_MAX_CHANNELS);
     if (job.accumulate)
@@ -18,20 +22,6 @@ static __global__ __launch_bounds__(FULL_BLOCK) void weighted_clear(const Histog
                  job.binning.all_counts * (pass.count_bytes / 4));
     if (thread_in_grid() == 0 && job.ignored)
         *job.ignored = 0;
-}
-
-// The limbs from `begin` up to `end`.
-struct LimbRange {
-    int begin, end;
-};
-
-// With one more, which takes the carry.
-static __device__ LimbRange used_limbs(const Totals &totals, uint32_t channel) {
-    const uint32_t used = totals.used[channel];
-    if (!used)
-        return {totals.lowest_limb, totals.lowest_limb};
-    return {max((__ffs(used) - 1) * LIMBS_PER_BIT, totals.lowest_limb),
-            min((highest_bit(used) + 1) * LIMBS_PER_BIT + 1, totals.lowest_limb + totals.limbs)};
 }
 
 // The bits of the double nearest to the bin's sum plus the double with the bits `old`.
@@ -76,7 +66,7 @@ static __global__ void weighted_finish(const HistogramJob, const WeightedPass pa
     if (bin >= pass.summed_bins)
         return;
     const ChannelTotals totals = ChannelTotals::of(pass.totals, channel);
-    const LimbRange used = used_limbs(pass.totals, channel);
+    const LimbRange used = limbs_of(pass.totals.used[channel], pass.totals);
     if (finish.round) {
         uint64_t &sum = reinterpret_cast<uint64_t *>(pass.sums)[channel * pass.sums_stride + bin];
         sum = round_bin(totals, bin, used, finish.add_old ? sum : 0);
@@ -90,9 +80,9 @@ static __global__ void weighted_finish(const HistogramJob, const WeightedPass pa
     }
 }
 
-cudaError_t weighted_clear_launch(const HistogramJob *job, const WeightedPass *pass, bool totals) {
-    const size_t cells = totals ? totals_cells(pass->totals, pass->channels) : 0;
-    const size_t most = cells + (pass->count_bytes ? job->binning.all_counts : 0);
+cudaError_t weighted_clear_launch(const HistogramJob *job, const WeightedPass *pass, int rows) {
+    const size_t cells = static_cast<size_t>(rows) * pass->totals.bins;
+    const size_t most = cells * pass->channels + (pass->count_bytes ? job->binning.all_counts : 0);
     // The next kernel cannot start before every block has, so there is at most one for each SM.
     const int blocks = min(most / FULL_BLOCK + 1, static_cast<size_t>(job->shape.device.sms));
     return launch_job(weighted_clear, {blocks, FULL_BLOCK}, Start::AFTER_EARLIER_WORK, *job, *pass,

@@ -92,8 +92,16 @@ template <typename Bits> struct AnyBatch {
     Bits weights[ITEMS];
 
     __device__ void load(Column all_keys, Column all_weights, uint32_t first, uint32_t end) {
+        load_weights(all_weights, first, end);
+        load_keys(all_keys, first, end);
+    }
+
+    __device__ void load_weights(Column all_weights, uint32_t first, uint32_t end) {
+        all_weights.load<Bits>(first + threadIdx.x % WARP, end - 1, weights);
+    }
+
+    __device__ void load_keys(Column all_keys, uint32_t first, uint32_t end) {
         const uint32_t own = first + threadIdx.x % WARP;
-        all_weights.load<Bits>(own, end - 1, weights);
         if (all_keys.stride == 8)
             all_keys.load<uint64_t>(own, end - 1, keys);
         else if (all_keys.stride == 4)
@@ -153,7 +161,15 @@ template <typename Key, typename Bits> struct VectorBatch {
     }
 
     __device__ void load(Column all_keys, Column all_weights, uint32_t first, uint32_t end) {
+        load_keys(all_keys, first, end);
+        load_weights(all_weights, first, end);
+    }
+
+    __device__ void load_keys(Column all_keys, uint32_t first, uint32_t end) {
         load_runs<Key>(all_keys, first, end, NO_BIN, keys);
+    }
+
+    __device__ void load_weights(Column all_weights, uint32_t first, uint32_t end) {
         load_runs<Bits>(all_weights, first, end, 0, weights);
     }
 
@@ -163,3 +179,15 @@ template <typename Key, typename Bits> struct VectorBatch {
             bins[i] = own_bin(keys[i]);
     }
 };
+
+// Calls `use` with values of the pass's `Bits`, and of the batch that suits its input.
+template <typename Use>
+cudaError_t with_batch(const HistogramJob &job, const WeightedPass &pass, Use use) {
+    const auto with_bits = [&](auto bits) {
+        using Bits = decltype(bits);
+        return !pass.in_vectors             ? use(bits, AnyBatch<Bits>{})
+               : job.binning.key_bytes == 4 ? use(bits, VectorBatch<uint32_t, Bits>{})
+                                            : use(bits, VectorBatch<uint64_t, Bits>{});
+    };
+    return pass.weight_bytes == 4 ? with_bits(uint32_t{}) : with_bits(uint64_t{});
+}

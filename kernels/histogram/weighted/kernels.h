@@ -12,11 +12,16 @@ typedef struct {
     bool clear;   // so that they can serve the next pass
 } Finish;
 
-// Comes first. It clears the totals if `totals`, and the counts and `ignored` unless the job
-// accumulates.
+// Comes first. It clears so many of each channel's rows of totals, and the counts and `ignored`
+// unless the job accumulates.
 KERNEL_API cudaError_t weighted_clear_launch(const HistogramJob *job, const WeightedPass *pass,
-                                             bool totals);
+                                             int rows);
 // For from 1 to MAX_KEYS_PER_LAUNCH keys.
 KERNEL_API cudaError_t weighted_sum_launch(const HistogramJob *job, const WeightedPass *pass);
+// A pass that sorts has these two in its place, for as many tiles as the scratch has room for.
+KERNEL_API cudaError_t weighted_sort_launch(const HistogramJob *job, const WeightedPass *pass,
+                                            uint32_t channel);
+KERNEL_API cudaError_t weighted_buckets_launch(const HistogramJob *job, const WeightedPass *pass,
+                                               uint32_t channel);
 KERNEL_API cudaError_t weighted_finish_launch(const HistogramJob *job, const WeightedPass *pass,
                                               Finish finish);

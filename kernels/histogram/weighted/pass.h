@@ -35,6 +35,13 @@ HOST_AND_DEVICE size_t totals_cells(Totals totals, uint32_t channels) {
     return (size_t)channels * (size_t)(1 + totals.limbs) * totals.bins;
 }
 
+// For a pass that sorts its items first. sorting.h has the sizes that follow from it.
+typedef struct {
+    uint32_t threads; // for each tile, or 0 if there is no sort
+    uint32_t tiles;   // that the scratch has room for
+    struct SortingHeader *header;
+} Sorting;
+
 // One reading of the input, for as many channels and bins as the scratch has room for.
 typedef struct {
     Totals totals;
@@ -58,6 +65,7 @@ typedef struct {
     uint32_t least_slices, most_slices;
     uint32_t spill_entries; // a power of two
     bool keeps_bins;        // if not, shared memory holds only the commonest keys
+    Sorting sorting;
 } WeightedPass;
 
 // Scrambling moves a bin within its row of 32, so parts are made of whole rows.

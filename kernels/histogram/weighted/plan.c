@@ -1,7 +1,14 @@
 #include "kernels/histogram/weighted/plan.h"
 
+#include "kernels/histogram/weighted/sorting.h"
+
 enum {
     MAX_SCRATCH_BYTES = 600 << 20,
+    // The rest is kept for sorting. This is just enough for 2^20 bins of doubles.
+    MAX_TOTALS_BYTES = 560 << 20,
+    // From this many slices and items on, it is faster to sort the items.
+    LEAST_SORTED_SLICES = 4,
+    LEAST_SORTED_ITEMS = 1 << 17,
     // Each slice reads the input again. Past this many, global atomics are as fast.
     MAX_WEIGHTED_SLICES = 12,
     // Slices that only widen the window stop at this many words, for the same reason.
@@ -89,10 +96,42 @@ static void plan_blocks(WeightedPass *pass, size_t count, const HistogramDevice 
     pass->most_slices = (uint32_t)lesser(pass->most_slices, (size_t)pass->blocks_per_channel);
 }
 
-// If the totals would pass the scratch's limit, each pass takes one channel and some of its bins.
+// Makes the pass a partition if that is faster and fits, and gives the part of `room` that it
+// takes.
+static size_t plan_sorting(WeightedPass *pass, size_t count, const HistogramDevice *device,
+                           size_t room) {
+    if (count < LEAST_SORTED_ITEMS ||
+        (pass->keeps_bins && pass->least_slices < LEAST_SORTED_SLICES))
+        return 0;
+    WeightedPass sorted = *pass;
+    sorted.keeps_bins = true;
+    sorted.spill_entries = FEW_SPILL_ENTRIES;
+    sorted.shared_bytes = device->shared_cap - WEIGHTED_STATIC_BYTES;
+    // Even keys then give each block whole buckets.
+    const uint32_t words = (uint32_t)weight_format(pass->weight_bytes).digits + 1;
+    uint32_t buckets = (uint32_t)device->sms;
+    while (buckets < SORT_THREADS && words_that_fit(&sorted, buckets) < words)
+        buckets += (uint32_t)device->sms;
+    sorted.least_slices = sorted.most_slices = buckets;
+    sorted.sorting.threads = SORT_THREADS;
+    if (sort_shared_bytes(&sorted) > (uint32_t)sorted.shared_bytes)
+        sorted.sorting.threads /= 2;
+    // Each bucket needs a thread, and so do the items that have none.
+    if (buckets >= sorted.sorting.threads ||
+        sort_shared_bytes(&sorted) > (uint32_t)sorted.shared_bytes)
+        return 0;
+    const size_t fixed = sizeof(SortingHeader) + SCRATCH_ALIGNMENT;
+    const size_t per_tile = sorted_tile_bytes(&sorted) + buckets * sizeof(Segment);
+    sorted.sorting.tiles =
+        (uint32_t)lesser((count - 1) / tile_items(&sorted) + 1, (room - fixed) / per_tile);
+    *pass = sorted;
+    return (fixed + sorted.sorting.tiles * per_tile) / SCRATCH_ALIGNMENT * SCRATCH_ALIGNMENT;
+}
+
+// If the totals would pass their limit, each pass takes one channel and some of its bins.
 static void cut_into_passes(WeightedPass *pass) {
     Totals *totals = &pass->totals;
-    const size_t limit = MAX_SCRATCH_BYTES - SCRATCH_ALIGNMENT;
+    const size_t limit = MAX_TOTALS_BYTES;
     if (totals_bytes(*totals, pass->channels) <= limit)
         return;
     const size_t per_bin = totals_cells(*totals, 1) / totals->bins * sizeof *totals->rows;
@@ -113,22 +152,27 @@ WeightedPlan weighted_plan(const smemhist_request *request, const Binning *binni
     cut_into_passes(&pass);
     pass.reached_bins = (uint32_t)lesser(binning->bins, pass.totals.bins);
     const bool is_whole = pass.channels == request->channels && pass.totals.bins >= request->bins;
-    WeightedPlan plan = {.scratch_bytes =
-                             SCRATCH_ALIGNMENT + totals_bytes(pass.totals, pass.channels)};
+    const size_t for_totals = request->exact_sums ? 0 : totals_bytes(pass.totals, pass.channels);
 
     // The scratch's size must not depend on `counts`, which may be set only later.
     WeightedPass counting = pass;
     counting.count_bytes = wide ? sizeof(uint64_t) : sizeof(uint32_t);
     plan_shared_memory(&counting, device);
-    plan.can_count = is_whole && counting.keeps_bins && (wide || request->count <= UINT32_MAX);
     if (request->exact_sums) {
         pass.totals = counting.totals = totals_for(sizeof(double), request->bins);
         pass.channels = request->channels;
         pass.reached_bins = binning->bins;
-        plan.scratch_bytes = 0;
     }
     plan_shared_memory(&pass, device);
+    WeightedPlan plan = {.sorting_bytes =
+                             plan_sorting(&pass, request->count, device,
+                                          MAX_SCRATCH_BYTES - SCRATCH_ALIGNMENT - for_totals)};
+    if (plan.sorting_bytes || for_totals)
+        plan.scratch_bytes = SCRATCH_ALIGNMENT + plan.sorting_bytes + for_totals;
+    plan.can_count = is_whole && counting.keeps_bins && !pass.sorting.threads &&
+                     (wide || request->count <= UINT32_MAX);
     plan.pass = plan.can_count && request->counts ? counting : pass;
-    plan_blocks(&plan.pass, request->count, device);
+    if (!pass.sorting.threads)
+        plan_blocks(&plan.pass, request->count, device);
     return plan;
 }

@@ -9,6 +9,7 @@ typedef struct {
     // Whether that pass can count too. If not, counts are left to the kernels that only count.
     bool can_count;
     size_t scratch_bytes;
+    size_t sorting_bytes; // of those, what comes before the totals
 } WeightedPlan;
 
 // The totals start with Totals.used, in this many bytes.

@@ -1,6 +1,7 @@
 #include "kernels/histogram/weighted/queue.h"
 
 #include "kernels/histogram/weighted/kernels.h"
+#include "kernels/histogram/weighted/sorting.h"
 
 #include <cuda_runtime_api.h>
 
@@ -9,7 +10,9 @@ static void point_at_items(const smemhist_request *request, uint32_t channel, si
                            HistogramJob *job, WeightedPass *pass) {
     const size_t left = request->count - first;
     job->keys = (const char *)request->keys + first * job->binning.key_bytes;
-    job->count = left < MAX_KEYS_PER_LAUNCH ? left : MAX_KEYS_PER_LAUNCH;
+    const size_t most = pass->sorting.threads ? (size_t)pass->sorting.tiles * tile_items(pass)
+                                              : MAX_KEYS_PER_LAUNCH;
+    job->count = left < most ? left : most;
     uintptr_t addresses = (uintptr_t)job->keys;
     for (uint32_t i = 0; i < pass->channels; i++) {
         pass->weights[i] =
@@ -20,16 +23,31 @@ static void point_at_items(const smemhist_request *request, uint32_t channel, si
                        pass->weight_stride == pass->weight_bytes && addresses % 16 == 0;
 }
 
-// A limb has room for one launch's additions, so the totals are carried between launches.
+static cudaError_t queue_partition(HistogramJob job, const WeightedPass *pass) {
+    cudaError_t error = cudaSuccess;
+    for (uint32_t channel = 0; error == cudaSuccess && channel < pass->channels; channel++) {
+        error = weighted_sort_launch(&job, pass, channel);
+        if (error == cudaSuccess)
+            error = weighted_buckets_launch(&job, pass, channel);
+        job.ignored = NULL;
+    }
+    return error;
+}
+
+// A limb has room for the additions of the longest launch, so the totals are carried that often.
 static cudaError_t queue_sums(const smemhist_request *request, uint32_t channel, HistogramJob job,
                               WeightedPass pass) {
     cudaError_t error = cudaSuccess;
+    size_t carried = 0;
     for (size_t first = 0; error == cudaSuccess && first < request->count; first += job.count) {
-        if (first)
-            error = weighted_finish_launch(&job, &pass, (Finish){.carry = true});
         point_at_items(request, channel, first, &job, &pass);
+        if (first + job.count - carried > MAX_KEYS_PER_LAUNCH) {
+            error = weighted_finish_launch(&job, &pass, (Finish){.carry = true});
+            carried = first;
+        }
         if (error == cudaSuccess)
-            error = weighted_sum_launch(&job, &pass);
+            error = pass.sorting.threads ? queue_partition(job, &pass)
+                                         : weighted_sum_launch(&job, &pass);
     }
     return error;
 }
@@ -52,19 +70,27 @@ static cudaError_t queue_pass(const smemhist_request *request, uint32_t channel,
     return error != cudaSuccess ? error : weighted_finish_launch(job, &pass, finish);
 }
 
+// A partition clears the limbs that it needs, but exact sums may go on to a call without one.
+static int rows_to_clear(const smemhist_request *request, const WeightedPass *pass) {
+    if (request->exact_sums)
+        return request->flags & SMEMHIST_ADD ? 0 : 1 + pass->totals.limbs;
+    return pass->sorting.threads ? 1 : 1 + pass->totals.limbs;
+}
+
 cudaError_t weighted_queue(const smemhist_request *request, const WeightedPlan *plan,
                            HistogramJob job) {
     job.accumulate = request->flags & SMEMHIST_ADD;
     job.ignored = plan->can_count || !request->counts ? request->ignored : NULL;
-    char *start = request->exact_sums
-                      ? request->exact_sums
-                      : (char *)job.scratch + -(uintptr_t)job.scratch % SCRATCH_ALIGNMENT;
+    char *scratch = plan->scratch_bytes
+                        ? (char *)job.scratch + -(uintptr_t)job.scratch % SCRATCH_ALIGNMENT
+                        : NULL;
+    char *start = request->exact_sums ? request->exact_sums : scratch + plan->sorting_bytes;
     WeightedPass pass = plan->pass;
+    pass.sorting.header = (SortingHeader *)scratch;
     pass.counts = request->counts;
     pass.totals.used = (uint32_t *)start;
     pass.totals.rows = (int64_t *)(start + TOTALS_HEADER_BYTES);
-    cudaError_t error =
-        weighted_clear_launch(&job, &pass, !(job.accumulate && request->exact_sums));
+    cudaError_t error = weighted_clear_launch(&job, &pass, rows_to_clear(request, &pass));
     for (uint32_t channel = 0; channel < request->channels; channel += pass.channels)
         for (uint32_t bin = 0; error == cudaSuccess && bin < request->bins;
              bin += pass.totals.bins) {

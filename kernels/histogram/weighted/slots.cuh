@@ -159,7 +159,7 @@ static __device__ __noinline__ void retire_hot_key(int hot_key, uint32_t place) 
 }
 
 // By the whole block, after a barrier.
-__device__ inline void merge_slots(uint32_t *used) {
+__device__ inline void merge_slots() {
     const Slots slots = block_slots;
     const ChannelTotals totals = block_spills.totals;
     const int lowest = slots.position / DIGIT_BITS;
@@ -181,5 +181,11 @@ __device__ inline void merge_slots(uint32_t *used) {
         }
         totals.add(bin, lowest + slots.window.words, from_below);
     }
-    block_spills.finish(used, limb_bits(lowest, lowest + slots.window.words + 1));
+    block_spills.finish();
+}
+
+// The bits of Totals.used for all that the block may have added to.
+__device__ inline uint32_t limbs_in_use() {
+    const int lowest = block_slots.position / DIGIT_BITS;
+    return block_spills.used | limb_bits(lowest, lowest + block_slots.window.words + 1);
 }

@@ -112,21 +112,17 @@ static __global__ ONE_BLOCK_PER_SM void weighted_sum(const HistogramJob job,
     if (block_slots.counts_ignored)
         add_ignored_by_warp(job, ignored);
     __syncthreads();
-    merge_slots(&pass.totals.used[blockIdx.x % pass.channels]);
+    merge_slots();
+    if (threadIdx.x == 0)
+        atomicOr(&pass.totals.used[blockIdx.x % pass.channels], limbs_in_use());
     merge_counts(pass, block_slots.counted);
-}
-
-template <typename Bits> static auto kernel_for(const HistogramJob &job, const WeightedPass &pass) {
-    if (!pass.in_vectors)
-        return weighted_sum<Bits, AnyBatch<Bits>>;
-    return job.binning.key_bytes == 4 ? weighted_sum<Bits, VectorBatch<uint32_t, Bits>>
-                                      : weighted_sum<Bits, VectorBatch<uint64_t, Bits>>;
 }
 
 cudaError_t weighted_sum_launch(const HistogramJob *job, const WeightedPass *pass) {
     const Shape shape = {pass->blocks_per_channel * static_cast<int>(pass->channels), FULL_BLOCK,
                          pass->shared_bytes};
-    return launch_job(pass->weight_bytes == 4 ? kernel_for<uint32_t>(*job, *pass)
-                                              : kernel_for<uint64_t>(*job, *pass),
-                      shape, Start::EARLY, *job, *pass);
+    return with_batch(*job, *pass, [&](auto weight, auto batch) {
+        return launch_job(weighted_sum<decltype(weight), decltype(batch)>, shape, Start::EARLY,
+                          *job, *pass);
+    });
 }

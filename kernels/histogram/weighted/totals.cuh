@@ -23,15 +23,36 @@ struct ChannelTotals {
     }
 
     __device__ void add(uint32_t bin, int to_limb, int64_t amount) const {
+        // atomicAdd would allow for an address in shared memory, and so wait for an answer.
         if (amount)
-            atomicAdd(reinterpret_cast<unsigned long long *>(limb(bin, to_limb)),
-                      static_cast<unsigned long long>(amount));
+            asm volatile(
+                "red.global.add.u64 [%0], %1;" ::"l"(__cvta_generic_to_global(limb(bin, to_limb))),
+                "l"(amount));
     }
 };
 
 // The bits of Totals.used for the limbs from `first` to `last`.
 __device__ inline uint32_t limb_bits(int first, int last) {
     return (2U << last / LIMBS_PER_BIT) - (1U << first / LIMBS_PER_BIT);
+}
+
+// The limbs from `begin` up to `end`.
+struct LimbRange {
+    int begin, end;
+};
+
+// Those that bits of Totals.used stand for, and one more, which takes the carry.
+__device__ inline LimbRange limbs_of(uint32_t used, const Totals &totals) {
+    if (!used)
+        return {totals.lowest_limb, totals.lowest_limb};
+    return {max((__ffs(used) - 1) * LIMBS_PER_BIT, totals.lowest_limb),
+            min((highest_bit(used) + 1) * LIMBS_PER_BIT + 1, totals.lowest_limb + totals.limbs)};
+}
+
+// By the whole grid.
+__device__ inline void clear_cells(int64_t *cells, size_t count) {
+    for (size_t i = thread_in_grid(); i < count; i += gridDim.x * FULL_BLOCK)
+        cells[i] = 0;
 }
 
 // What a block's window does not take. Global atomics on one address take turns, so the first limbs
@@ -80,9 +101,7 @@ struct Spills {
     }
 
     // By the whole block, after a barrier.
-    __device__ void finish(uint32_t *all_used, uint32_t used_by_window) const {
-        if (threadIdx.x == 0)
-            atomicOr(all_used, used | used_by_window);
+    __device__ void finish() const {
 #pragma unroll 1
         for (uint32_t i = threadIdx.x; i < entries; i += FULL_BLOCK) {
             const uint32_t *entry = &shared_bins[first_word + i];

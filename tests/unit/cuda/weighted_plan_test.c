@@ -2,6 +2,7 @@
 
 #include "kernels/histogram/binning.h"
 #include "kernels/histogram/weighted/plan.h"
+#include "kernels/histogram/weighted/sorting.h"
 
 static double somewhere[2];
 
@@ -27,12 +28,27 @@ static WeightedPlan plan_for(const smemhist_request *request, int sms, int share
                          &(HistogramDevice){.sms = sms, .shared_cap = shared_cap});
 }
 
+static void expect_sort_to_fit(const WeightedPlan *plan) {
+    const WeightedPass *pass = &plan->pass;
+    const size_t per_tile = sorted_tile_bytes(pass) + pass->least_slices * sizeof(Segment);
+    assert_in_range(pass->sorting.tiles, 1,
+                    (plan->sorting_bytes - sizeof(SortingHeader)) / per_tile);
+    assert_in_range(sort_shared_bytes(pass), 1, pass->shared_bytes);
+    assert_in_range(pass->least_slices, 1, pass->sorting.threads - 1);
+    assert_in_range(kept_bins(pass, pass->least_slices), WARP, UINT16_MAX);
+}
+
 static void expect_to_fit(const smemhist_request *request, int sms, int shared_cap) {
     const WeightedPlan plan = plan_for(request, sms, shared_cap);
     const WeightedPass *pass = &plan.pass;
-    assert_in_range(plan.scratch_bytes, totals_cells(pass->totals, pass->channels) * 8, 600 << 20);
+    assert_in_range(plan.scratch_bytes - plan.sorting_bytes,
+                    totals_cells(pass->totals, pass->channels) * 8, 600 << 20);
+    assert_true(plan.scratch_bytes <= 600 << 20);
     assert_in_range(pass->shared_bytes, 1, shared_cap - WEIGHTED_STATIC_BYTES);
-    assert_in_range(pass->most_slices, pass->least_slices, pass->blocks_per_channel);
+    if (pass->sorting.threads)
+        expect_sort_to_fit(&plan);
+    else
+        assert_in_range(pass->most_slices, pass->least_slices, pass->blocks_per_channel);
     assert_true((int)words_that_fit(pass, pass->least_slices) >=
                 weight_format(pass->weight_bytes).digits);
     assert_true(pass->totals.bins >= request->bins || pass->totals.bins % WARP == 0);
@@ -56,6 +72,16 @@ TEST(six_doubles_and_a_count_take_one_reading_with_227_kib) {
     assert_true(plan.can_count);
     assert_int_equal(plan.pass.least_slices, 1);
     assert_true(window_span(words_that_fit(&plan.pass, 3), weight_format(sizeof(double))) > 200);
+}
+
+TEST(a_long_input_with_many_bins_is_sorted_into_a_bucket_for_each_sm) {
+    smemhist_request request = request_for(SMEMHIST_F64, 1 << 20, 1);
+    const WeightedPlan plan = plan_for(&request, 132, 227 << 10);
+    assert_int_equal(plan.pass.totals.bins, request.bins);
+    assert_int_equal(plan.pass.least_slices, 132);
+    assert_true(plan.pass.sorting.tiles * tile_items(&plan.pass) > 2 * request.bins);
+    request.count = 1000;
+    assert_int_equal(plan_for(&request, 132, 227 << 10).pass.sorting.threads, 0);
 }
 
 TEST(counts_that_could_wrap_are_left_to_the_call_that_watches_them) {
@@ -89,6 +115,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_plan_fits_its_gpu_and_the_scratch),
         cmocka_unit_test(six_doubles_and_a_count_take_one_reading_with_227_kib),
+        cmocka_unit_test(a_long_input_with_many_bins_is_sorted_into_a_bucket_for_each_sm),
         cmocka_unit_test(counts_that_could_wrap_are_left_to_the_call_that_watches_them),
         cmocka_unit_test(bad_weights_are_refused),
     };
