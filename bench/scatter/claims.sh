@@ -28,4 +28,4 @@ for weight in 'int 2' 'long 3'; do
     echo "weighted_buckets<unsigned $bits> ; 0- ; local unrolled LDG\.E.*\.128.*>=3 ATOMS\.ADD>=$((8 * words))"
 done
 echo 'weighted_prepare ; 0- ; unrolled STG.*>=2'
-echo 'weighted_(clear|finish) ; 0- ; unrolled STG.*>=2 SHARED=0'
+echo 'weighted_(clear|finish<.*>) ; 0- ; unrolled STG.*>=2 SHARED=0'

@@ -347,6 +347,19 @@ static void check_weights_and_keys(smemhist_type type, size_t count, bool small)
     }
 }
 
+// The slices share out the commonest keys, so each item must be taken by exactly one of them.
+static void check_slices(smemhist_type type, bool small) {
+    const WeightKind weights[] = {WIDE, CARRYING, OUTLIERS, NOT_FINITE, ANY_BITS};
+    for (uint32_t i = 0; i < 2 * (DATA_SHUFFLED_ZIPF + 1); i += small ? 4 : 1) {
+        Case test = basic_case(type, i % 2 ? 60001 : 33000, 2, (small ? 20000 : 1500000) + i);
+        test.keys = (Distribution)(i % (DATA_SHUFFLED_ZIPF + 1));
+        test.weights = weights[i % COUNT_OF(weights)];
+        test.mixed = true;
+        test.offset = i % 7 == 6 ? 4 : 0;
+        expect(test);
+    }
+}
+
 static void check_layouts(smemhist_type type, size_t count, bool small) {
     const smemhist_type key_types[] = {SMEMHIST_U32, SMEMHIST_I64, SMEMHIST_F32, SMEMHIST_I8,
                                        SMEMHIST_U16, SMEMHIST_F64, SMEMHIST_I32};
@@ -383,14 +396,14 @@ static void check_lengths_and_batches(smemhist_type type, bool small) {
 }
 
 // Enough bins and items that the items are sorted first.
-enum { SORTED_COUNT = 1 << 17 };
+enum { SORTED_COUNT = 1 << 15 };
 
 static void check_partition(smemhist_type type, bool small) {
     const smemhist_type key_types[] = {SMEMHIST_U32, SMEMHIST_I64, SMEMHIST_F32};
-    const uint32_t bins[] = {1 << 20, 120001, 20000, 400000};
+    const uint32_t bins[] = {1 << 20, 120001, 40000, 400000};
     for (uint32_t i = 0; i < 2 * WEIGHT_KINDS; i += small ? 7 : 1) {
-        Case test =
-            basic_case(type, bins[i % COUNT_OF(bins)], i % 4 == 1 ? 3 : 1, SORTED_COUNT + 1001 * i);
+        const size_t count = (size_t)SORTED_COUNT * (small ? 1 : 4) + (size_t)1001 * i;
+        Case test = basic_case(type, bins[i % COUNT_OF(bins)], i % 4 == 1 ? 3 : 1, count);
         test.type = key_types[i % COUNT_OF(key_types)];
         test.keys = (Distribution)(i % (DATA_SHUFFLED_ZIPF + 1));
         test.weights = (WeightKind)(i % WEIGHT_KINDS);
@@ -399,7 +412,7 @@ static void check_partition(smemhist_type type, bool small) {
         test.offset = i % 7 == 6 ? 3 : 0;
         test.interleaved = i % 8 == 5;
         test.has_edges = i % 6 == 5;
-        test.max_shared_bytes = test.bins == 20000 ? 64 << 10 : 0;
+        test.max_shared_bytes = test.bins == 40000 ? 64 << 10 : 0;
         test.in_graph = i % 6 == 0;
         expect(test);
     }
@@ -473,6 +486,7 @@ int main(int argc, char **argv) {
         check_lengths_and_batches(types[i], small);
         check_weights_and_keys(types[i], small ? 3000 : 30000, small);
         check_layouts(types[i], small ? 1000 : 10000, small);
+        check_slices(types[i], small);
         check_partition(types[i], small);
         // Only a long input gives each warp many batches, and each word many carries.
         for (uint32_t j = 0; j < (small ? 0 : 4); j++) {

@@ -1,4 +1,4 @@
-// The inner loop: adding a batch of weights to their slots, with no branch but for the rare cases.
+// The inner loop: adding a batch of weights to their slots.
 #pragma once
 
 #include "kernels/histogram/weighted/slots.cuh"
@@ -8,17 +8,19 @@ struct HotKeys {
     static_assert(HOT_KEYS == 2);
     uint32_t first = NO_PLACE, second = NO_PLACE;
 
-    // Given the first and last places of each lane's batch. It considers the last of lane `turn`,
-    // because in sorted keys that is the one which is new.
-    __device__ void update(uint32_t earliest, uint32_t latest, uint32_t own_places, uint32_t turn) {
+    // It considers the end of lane `turn`'s batch, because in sorted keys that is what is new. The
+    // choice must depend only on the keys, as the blocks of all slices must agree on it.
+    template <int N> __device__ void update(const uint32_t (&places)[N], uint32_t turn) {
         constexpr int least_lanes = 8;
+        const uint32_t earliest = places[0], latest = places[N - 1];
         const auto lanes_at = [=](uint32_t wanted) {
             return __popc(__ballot_sync(ALL_LANES, earliest == wanted || latest == wanted));
         };
-        const uint32_t candidate = __shfl_sync(ALL_LANES, latest, turn % WARP);
+        // Of two keys, the lesser is less likely to be an ignored one.
+        const uint32_t candidate = __shfl_sync(ALL_LANES, min(latest, places[N - 2]), turn % WARP);
         const int lanes = __popc(__ballot_sync(ALL_LANES, latest == candidate));
         if (lanes < least_lanes || candidate == first || candidate == second ||
-            candidate >= own_places)
+            candidate - block_slots.may_be_hot.first >= block_slots.may_be_hot.count)
             return;
         // Keys that are about as common as each other must not keep changing places.
         const int at_first = lanes_at(first), at_second = lanes_at(second);
@@ -29,9 +31,28 @@ struct HotKeys {
         first = replaces_first ? candidate : first;
         second = replaces_first ? second : candidate;
     }
+
+    // They are equal only while neither is set.
+    __device__ bool any() const {
+        return first != second;
+    }
+
+    __device__ void finish() const {
+        if (first != NO_PLACE)
+            retire_hot_key(0, first);
+        if (second != NO_PLACE)
+            retire_hot_key(1, second);
+    }
 };
 
 // Addresses are plain numbers, or the compiler would work out shared memory's base for each atomic.
+__device__ inline uint32_t address_of(const uint32_t *word) {
+    uint32_t address = __cvta_generic_to_shared(word);
+    // This hides where it came from, so that it is not worked out again for each item.
+    asm volatile("" : "+r"(address));
+    return address;
+}
+
 __device__ inline uint32_t add_at(uint32_t address, uint32_t amount) {
     uint32_t before;
     asm volatile("atom.shared.add.u32 %0, [%1], %2;"
@@ -76,7 +97,7 @@ template <typename Bits> __device__ bool is_zero(Bits weight) {
 // window's least, in the highest bits of a word.
 struct __align__(16) Steps {
     uint32_t least_height, height_limit, row_bytes, bin_bytes;
-    uint32_t kept, hot_bytes;
+    uint32_t first_place, kept, hot_bytes, row_end;
 };
 
 static __shared__ Steps block_steps;
@@ -89,8 +110,10 @@ template <typename Bits> __device__ Steps steps_of(const Slots &slots) {
             span << HEIGHT_SHIFT<Bits>,
             4 * slots.pitch,
             4 * slots.copies,
+            slots.own.first,
             slots.kept,
-            4 * slots.hot_slots};
+            4 * slots.hot_slots,
+            address_of(slots.word(0, slots.first_slot(slots.kept)))};
 }
 
 template <typename Bits> __device__ uint32_t height_of(Bits weight, const Steps &steps) {
@@ -101,43 +124,35 @@ template <typename Bits> __device__ uint32_t lowest_row(uint32_t height) {
     return (height >> HEIGHT_SHIFT<Bits>) / DIGIT_BITS;
 }
 
-// The addresses of a lane's slots.
+// The addresses of a lane's slots. Any from Steps.row_end on stands for none.
 struct LaneSlots {
-    uint32_t first_bin, first_hot, spare;
+    uint32_t first_bin, first_hot;
 
-    __device__ explicit LaneSlots(const Slots &slots) {
-        const auto address = [&](uint32_t slot) {
-            uint32_t number = __cvta_generic_to_shared(slots.word(0, slot));
-            // This hides where it came from, so that it is not worked out again for each item.
-            asm volatile("" : "+r"(number));
-            return number;
-        };
-        first_bin = address(threadIdx.x & (slots.copies - 1));
-        first_hot = address(slots.first_hot_slot(0) + (threadIdx.x & (slots.hot_slots - 1)));
-        spare = address(slots.pitch - WARP + threadIdx.x % WARP);
+    // Each slice takes the hot keys of some of the lanes, whoever owns their bins. So the slices
+    // stay equally busy, and near enough to each other to share their input in L2.
+    __device__ LaneSlots(const Slots &slots, uint32_t slice, uint32_t slices) {
+        const uint32_t lane = threadIdx.x % WARP;
+        const uint32_t hot_slot = slots.first_hot_slot(0) + (lane & (slots.hot_slots - 1));
+        first_bin = address_of(slots.word(0, slots.first_slot(0) + (lane & (slots.copies - 1))));
+        first_hot = lane * slices / WARP == slice ? address_of(slots.word(0, hot_slot)) : INT32_MAX;
     }
 };
 
-// Finishes an item: it adds the carry out of its highest word, or all of it if no slot took it.
+// What is left of an item is the carry out of its highest word, or all of it.
+constexpr int32_t ALL_OF_IT = 2;
+
 template <typename Bits>
-static __device__ __noinline__ void settle_item(uint32_t place, Bits weight, int32_t carry,
-                                                HotKeys hot) {
+static __device__ __noinline__ void settle_item(uint32_t place, Bits weight, int32_t left) {
     const WeightFormat format = weight_format(sizeof weight);
-    const Slots &slots = block_slots;
-    const uint32_t bin = slots.bin_at(place), height = height_of(weight, block_steps);
-    if (place >= slots.own.count || bin >= slots.reached_bins)
-        return;
-    if (height < block_steps.height_limit &&
-        (place < slots.kept || place == hot.first || place == hot.second))
-        add_and_carry(place, lowest_row<Bits>(height) + format.digits, carry);
-    else
+    if (left != ALL_OF_IT)
+        add_and_carry(place, lowest_row<Bits>(height_of(weight, block_steps)) + format.digits,
+                      left);
+    else if (const uint32_t bin = block_slots.bin_at(place); bin < block_slots.reached_bins)
         block_spills.add_weight(bin, weight, format);
 }
 
 template <typename Bits> struct Adder {
     static constexpr int DIGITS = sizeof(Bits) == 4 ? 2 : 3;
-    // Their atomics are in flight together. More would not fit in the registers.
-    static constexpr int ITEMS_AT_ONCE = sizeof(Bits) == 4 ? 4 : 2;
 
     Steps steps;
     LaneSlots lane;
@@ -157,48 +172,50 @@ template <typename Bits> struct Adder {
                 : "r"(before), "r"(digit[d]));
     }
 
-    // What has no slot here goes to a spare one that nobody reads, which costs less than a branch.
-    __device__ void add(const uint32_t *places, const Bits *weights) const {
-        uint32_t addresses[ITEMS_AT_ONCE], before[ITEMS_AT_ONCE];
-        Digits digits[ITEMS_AT_ONCE];
-        bool all_inside = steps.kept;
-#pragma unroll
-        for (int i = 0; i < ITEMS_AT_ONCE; i++) {
-            const uint32_t place = places[i], height = height_of(weights[i], steps);
-            uint32_t slot =
-                place < steps.kept ? lane.first_bin + place * steps.bin_bytes : lane.spare;
-            slot = place == hot.first ? lane.first_hot : slot;
-            slot = place == hot.second ? lane.first_hot + steps.hot_bytes : slot;
-            const bool inside = height < steps.height_limit;
-            addresses[i] = inside ? slot + lowest_row<Bits>(height) * steps.row_bytes : lane.spare;
-            all_inside &= inside;
-            digits[i] =
-                shifted_digits(signed_significand(weights[i]), height >> HEIGHT_SHIFT<Bits>);
-            before[i] = add_at(addresses[i], digits[i].digit[0]);
-        }
+    // Gives the carry out of the highest digit, which is signed and has at most 24 bits, and so
+    // seldom wraps its word.
+    __device__ int32_t add_digits(uint32_t slot, uint32_t height, Bits weight) const {
+        Digits digits = shifted_digits(signed_significand(weight), height >> HEIGHT_SHIFT<Bits>);
+        uint32_t address = slot + lowest_row<Bits>(height) * steps.row_bytes;
+        uint32_t before = add_at(address, digits.digit[0]);
 #pragma unroll
         for (int d = 1; d < DIGITS; d++) {
+            carry_from(d - 1, before, digits);
+            before = add_at(address += steps.row_bytes, digits.digit[d]);
+        }
+        const int64_t highest = static_cast<int32_t>(digits.digit[DIGITS - 1]);
+        return static_cast<int32_t>((highest + before) >> DIGIT_BITS);
+    }
+
+    template <int N> __device__ void add(const uint32_t *places, const Bits *weights) const {
+        uint32_t slots[N];
 #pragma unroll
-            for (int i = 0; i < ITEMS_AT_ONCE; i++) {
-                carry_from(d - 1, before[i], digits[i]);
-                before[i] = add_at(addresses[i] += steps.row_bytes, digits[i].digit[d]);
+        for (int i = 0; i < N; i++)
+            slots[i] =
+                lane.first_bin + min(places[i] - steps.first_place, steps.kept) * steps.bin_bytes;
+        if (hot.any()) {
+#pragma unroll
+            for (int i = 0; i < N; i++) {
+                slots[i] = places[i] == hot.first ? lane.first_hot : slots[i];
+                slots[i] = places[i] == hot.second ? lane.first_hot + steps.hot_bytes : slots[i];
             }
         }
-        // The highest digit is signed and has at most 24 bits, so it seldom wraps its word.
-        int32_t carries[ITEMS_AT_ONCE], any_carries = 0;
+        // An item with no slot is another block's, unless no block keeps the bins.
+        const int32_t without_slot = steps.kept ? 0 : ALL_OF_IT;
+        int32_t left[N], any_left = 0;
 #pragma unroll
-        for (int i = 0; i < ITEMS_AT_ONCE; i++) {
-            const int64_t highest = static_cast<int32_t>(digits[i].digit[DIGITS - 1]);
-            carries[i] = static_cast<int32_t>((highest + before[i]) >> DIGIT_BITS);
-            any_carries |= carries[i];
+        for (int i = 0; i < N; i++) {
+            const uint32_t height = height_of(weights[i], steps);
+            left[i] = slots[i] < steps.row_end ? ALL_OF_IT : without_slot;
+            if (slots[i] < steps.row_end && height < steps.height_limit)
+                left[i] = add_digits(slots[i], height, weights[i]);
+            any_left |= left[i];
         }
-        if (all_inside && !any_carries)
+        if (!any_left)
             return;
 #pragma unroll
-        for (int i = 0; i < ITEMS_AT_ONCE; i++) {
-            const bool inside = height_of(weights[i], steps) < steps.height_limit;
-            if ((carries[i] || !steps.kept || !inside) && !is_zero(weights[i]))
-                settle_item(places[i], weights[i], carries[i], hot);
-        }
+        for (int i = 0; i < N; i++)
+            if (left[i] && !is_zero(weights[i]))
+                settle_item(places[i], weights[i], left[i]);
     }
 };

@@ -3,9 +3,15 @@
 #include "kernels/histogram/weighted/adder.cuh"
 #include "kernels/histogram/weighted/sorted.cuh"
 
-// A bucket's cost is its vectors, with this much on either side for clearing and merging its slots.
-// So a part that ends near a bucket's end leaves no sliver of it.
-constexpr uint32_t EDGE_COST = 1024;
+// Costs are counted in vectors. A bucket has this much on either side for clearing and merging its
+// slots, so a part that ends near a bucket's end leaves no sliver of it.
+constexpr uint32_t EDGE_COST = 2048;
+// A short segment wastes most of the lines that it loads.
+constexpr uint32_t SEGMENT_COST = 3;
+
+static __device__ uint32_t cost_of(BucketTotal total) {
+    return total.vectors + SEGMENT_COST * total.segments;
+}
 
 // The sort has seen every weight, so only the limbs that they can reach need clearing.
 static __global__ ONE_BLOCK_PER_SM void
@@ -17,7 +23,7 @@ weighted_prepare(const HistogramJob, const WeightedPass pass, const Sorted sorte
         const BucketTotal total = header->totals[threadIdx.x] = header->growing[threadIdx.x];
         header->growing[threadIdx.x] = {};
         header->cost_before[threadIdx.x] =
-            sum_before(total.vectors ? total.vectors + 2 * EDGE_COST : 0);
+            sum_before(total.vectors ? cost_of(total) + 2 * EDGE_COST : 0);
     }
     const ChannelTotals totals = ChannelTotals::of(pass.totals, sorted.channel);
     const uint32_t used = pass.totals.used[sorted.channel];
@@ -32,7 +38,7 @@ weighted_prepare(const HistogramJob, const WeightedPass pass, const Sorted sorte
 // A warp's way through the vectors of a bucket, which are numbered end to end.
 template <typename Bits> struct VectorReader {
     SegmentList list;
-    uint32_t next, end;
+    uint32_t end, next;
     // The lanes have 32 segments in a row, and the first of them holds vector `next`.
     uint32_t number, segment_end;
     Segment segment;
@@ -44,9 +50,13 @@ template <typename Bits> struct VectorReader {
         segment_end = list.vectors_before(number + 1);
     }
 
-    __device__ void start() {
+    __device__ void start(const Sorted &sorted, uint32_t first) {
+        next = first;
+        if (next >= end)
+            return;
         number = list.find(next) + threadIdx.x % WARP;
         skip_segments(__ballot_sync(ALL_LANES, list.vectors_before(number + 1) <= next));
+        load(sorted);
     }
 
     // A vector for each lane.
@@ -67,33 +77,11 @@ template <typename Bits> struct VectorReader {
     }
 };
 
-// By the whole block. Adds the bucket's vectors from number `from` up to `to` to the totals.
+// By the whole block. Adds what is left to read for the block's own places to the totals.
 template <typename Bits>
-static __device__ void sum_bucket(const WeightedPass &pass, const Sorted &sorted, uint32_t bucket,
-                                  uint32_t from, uint32_t to) {
-    const WeightFormat format = weight_format(sizeof(Bits));
-    const uint32_t per_warp = (to - from + FULL_BLOCK - 1) / FULL_BLOCK * WARP;
-    const uint32_t first = from + threadIdx.x / WARP * per_warp;
-    VectorReader<Bits> reader = {
-        {sorted.segments + bucket * sorted.tiles, pass.sorting.header->totals[bucket]},
-        first,
-        min(first + per_warp, to)};
-    if (first < to) {
-        reader.start();
-        reader.load(sorted);
-    }
-    start_slots(pass, {sorted.channel, bucket, sorted.buckets, 0, 1}, false);
-    // A vector's first item is never filling.
-    Bits sample;
-    memcpy(&sample, &reader.parts[1], sizeof sample);
-    const Window window = choose_window(sample, most_words(pass, sorted.buckets, format));
-    if (threadIdx.x == 0) {
-        lay_out_slots(pass, window, format);
-        block_steps = steps_of<Bits>(block_slots);
-    }
-    __syncthreads();
-
-    const LaneSlots lane(block_slots);
+static __device__ void sum_vectors(const Sorted &sorted, VectorReader<Bits> &reader,
+                                   uint32_t first_place) {
+    const LaneSlots lane(block_slots, 0, 1);
     HotKeys hot;
     while (reader.next < reader.end) {
         uint32_t places[ITEMS_PER_VECTOR];
@@ -101,23 +89,72 @@ static __device__ void sum_bucket(const WeightedPass &pass, const Sorted &sorted
         memcpy(weights, &reader.parts[1], sizeof weights);
 #pragma unroll
         for (int i = 0; i < ITEMS_PER_VECTOR; i++)
-            places[i] = key_of<uint16_t>(reader.parts[0], i);
+            places[i] = first_place + key_of<uint16_t>(reader.parts[0], i);
         if (block_slots.copies < block_slots.hot_slots)
-            hot.update(places[0], places[ITEMS_PER_VECTOR - 1], block_slots.own.count,
-                       reader.next / WARP);
-        const Adder<Bits> adder = {block_steps, lane, hot};
+            hot.update(places, reader.next / WARP);
+        // Beside the reader, the registers have room to add only half of the doubles at once.
+        constexpr int at_once = ITEMS_PER_VECTOR * sizeof(uint32_t) / sizeof(Bits);
 #pragma unroll
-        for (int i = 0; i < ITEMS_PER_VECTOR; i += adder.ITEMS_AT_ONCE)
-            adder.add(places + i, weights + i);
+        for (int i = 0; i < ITEMS_PER_VECTOR; i += at_once)
+            Adder<Bits>{block_steps, lane, hot}.template add<at_once>(places + i, weights + i);
         reader.next += WARP;
         if (reader.next >= reader.end)
             break;
         reader.load(sorted);
     }
-    retire_hot_key(0, hot.first);
-    retire_hot_key(1, hot.second);
+    hot.finish();
     __syncthreads();
     merge_slots();
+}
+
+// Weights of many sizes need a wide window. The bucket is then cut into slices, and read for each.
+template <typename Bits>
+static __device__ uint32_t slice_bucket(const WeightedPass &pass, Bits sample, Window &window) {
+    constexpr uint32_t most_slices = 4, most_misses = FULL_BLOCK / 32;
+    const WeightFormat format = weight_format(sizeof sample);
+    const uint32_t exponent = usable_exponent(sample);
+#pragma unroll 1
+    for (uint32_t slices = 1;; slices++) {
+        window = choose_window(sample, most_words(pass, pass.least_slices * slices, format));
+        const bool misses =
+            exponent && exponent - window.least_exponent >= window_span(window.words, format);
+        if (__syncthreads_count(misses) <= most_misses || slices == most_slices)
+            return slices;
+    }
+}
+
+// By the whole block. Adds the bucket's vectors from number `from` up to `to` to the totals.
+template <typename Bits>
+static __device__ void sum_bucket(const WeightedPass &pass, const Sorted &sorted, uint32_t bucket,
+                                  uint32_t from, uint32_t to) {
+    const uint32_t per_warp = (to - from + FULL_BLOCK - 1) / FULL_BLOCK * WARP;
+    const uint32_t first = from + threadIdx.x / WARP * per_warp;
+    VectorReader<Bits> reader = {
+        {sorted.segments + bucket * sorted.tiles, pass.sorting.header->totals[bucket]},
+        min(first + per_warp, to)};
+    reader.start(sorted, first);
+    // A vector's first item is never filling.
+    Bits sample;
+    memcpy(&sample, &reader.parts[1], sizeof sample);
+    Window window;
+    const uint32_t slices = slice_bucket(pass, sample, window), of_all = slices * sorted.buckets;
+    const uint32_t first_place = pass.totals.first_bin + bucket * kept_bins(&pass, sorted.buckets);
+    const uint32_t bins = kept_bins(&pass, of_all);
+#pragma unroll 1
+    for (uint32_t slice = 0; slice < slices; slice++) {
+        if (slice) {
+            __syncthreads();
+            reader.start(sorted, first);
+        }
+        const Places own = {first_place + slice * bins, bins};
+        start_slots(pass, {sorted.channel, 0, of_all, 0, 1, own.first, own}, false);
+        if (threadIdx.x == 0) {
+            lay_out_slots(pass, window, weight_format(sizeof sample));
+            block_steps = steps_of<Bits>(block_slots);
+        }
+        __syncthreads();
+        sum_vectors(sorted, reader, first_place);
+    }
 }
 
 template <typename Bits>
@@ -125,6 +162,7 @@ static __global__ ONE_BLOCK_PER_SM void
 weighted_buckets(const HistogramJob, const WeightedPass pass, const Sorted sorted) {
     const SortingHeader *header = pass.sorting.header;
     const uint32_t *before = header->cost_before;
+    let_next_kernel_start();
     wait_for_earlier_kernels();
     if (thread_in_grid() == 0)
         pass.totals.used[sorted.channel] |= header->reached_limbs[sorted.channel];
@@ -135,8 +173,12 @@ weighted_buckets(const HistogramJob, const WeightedPass pass, const Sorted sorte
         // This barrier also keeps the last bucket's slots until all have merged them.
         const uint32_t bucket = __syncthreads_count(before[threadIdx.x] <= point) - 1;
         const uint32_t start = before[bucket] + EDGE_COST;
-        const uint32_t from = max(point, start) - start;
-        const uint32_t to = min(max(end, start) - start, header->totals[bucket].vectors);
+        const BucketTotal total = header->totals[bucket];
+        const auto vectors_before = [=](uint32_t at) -> uint32_t {
+            return uint64_t{min(max(at, start) - start, cost_of(total))} * total.vectors /
+                   cost_of(total);
+        };
+        const uint32_t from = vectors_before(point), to = vectors_before(end);
         if (from < to)
             sum_bucket<Bits>(pass, sorted, bucket, from, to);
         point = before[bucket + 1];

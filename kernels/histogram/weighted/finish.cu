@@ -38,10 +38,10 @@ static __device__ uint64_t round_bin(ChannelTotals totals, uint32_t bin, LimbRan
 #pragma unroll 1
     for (int first = all.begin; first < all.end; first += loads_in_flight) {
         int64_t limbs[loads_in_flight];
+        const int64_t *limb = totals.limb(bin, first);
 #pragma unroll
-        for (int i = 0; i < loads_in_flight; i++)
-            limbs[i] =
-                first + i >= used.begin && first + i < used.end ? *totals.limb(bin, first + i) : 0;
+        for (int i = 0; i < loads_in_flight; i++, limb += totals.bins)
+            limbs[i] = first + i >= used.begin && first + i < used.end ? *limb : 0;
 #pragma unroll
         for (int i = 0; i < loads_in_flight; i++)
             if (first + i < all.end)
@@ -59,6 +59,8 @@ static __device__ void carry_bin(ChannelTotals totals, uint32_t bin, LimbRange u
         *totals.limb(bin, used.end - 1) += carry;
 }
 
+// With no old sums to add, it takes far fewer registers and instructions.
+template <bool AddsOld>
 static __global__ void weighted_finish(const HistogramJob, const WeightedPass pass, Finish finish) {
     const uint32_t channel = blockIdx.x % pass.channels;
     const uint32_t bin = blockIdx.x / pass.channels * FINISH_THREADS + threadIdx.x;
@@ -69,7 +71,7 @@ static __global__ void weighted_finish(const HistogramJob, const WeightedPass pa
     const LimbRange used = limbs_of(pass.totals.used[channel], pass.totals);
     if (finish.round) {
         uint64_t &sum = reinterpret_cast<uint64_t *>(pass.sums)[channel * pass.sums_stride + bin];
-        sum = round_bin(totals, bin, used, finish.add_old ? sum : 0);
+        sum = round_bin(totals, bin, used, AddsOld ? sum : 0);
     }
     if (finish.carry)
         carry_bin(totals, bin, used);
@@ -92,5 +94,6 @@ cudaError_t weighted_clear_launch(const HistogramJob *job, const WeightedPass *p
 cudaError_t weighted_finish_launch(const HistogramJob *job, const WeightedPass *pass,
                                    Finish finish) {
     const int blocks = ((pass->summed_bins - 1) / FINISH_THREADS + 1) * pass->channels;
-    return launch_job(weighted_finish, {blocks, FINISH_THREADS}, Start::EARLY, *job, *pass, finish);
+    return launch_job(finish.add_old ? weighted_finish<true> : weighted_finish<false>,
+                      {blocks, FINISH_THREADS}, Start::EARLY, *job, *pass, finish);
 }

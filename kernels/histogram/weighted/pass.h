@@ -13,13 +13,13 @@ enum {
     MANY_HOT_SLOTS = 16,
     // A warp empties those with one lane for each word.
     MAX_WINDOW_WORDS = WARP,
+    // Each row of slots may start this many banks after the last.
+    ROW_STAGGER = 4,
 
     // At least what the summing kernel needs beside its bins.
     WEIGHTED_STATIC_BYTES = 768,
     // An entry of the table for what misses the slots is a tag and a 64-bit sum.
     SPILL_ENTRY_WORDS = 3,
-    // A bit of Totals.used stands for this many limbs.
-    LIMBS_PER_BIT = 3,
 };
 
 // The exact sums in global memory. Each channel has a row of specials, then a row for each limb, so
@@ -96,9 +96,9 @@ HOST_AND_DEVICE uint32_t room_for_slots(const WeightedPass *pass, uint32_t slice
     return all > counts ? all - counts : 0;
 }
 
-// The bins' copies, each warp's hot slots, and a spare one for each lane.
+// Each warp's hot slots, and the bins' copies.
 HOST_AND_DEVICE uint32_t slots_per_word(uint32_t bins, uint32_t copies, uint32_t hot_slots) {
-    return bins * copies + FULL_BLOCK / WARP * HOT_KEYS * hot_slots + WARP;
+    return bins * copies + FULL_BLOCK / WARP * HOT_KEYS * hot_slots + ROW_STAGGER;
 }
 
 HOST_AND_DEVICE uint32_t words_that_fit(const WeightedPass *pass, uint32_t slices) {

@@ -7,8 +7,11 @@ enum {
     // The rest is kept for sorting. This is just enough for 2^20 bins of doubles.
     MAX_TOTALS_BYTES = 560 << 20,
     // From this many slices and items on, it is faster to sort the items.
-    LEAST_SORTED_SLICES = 4,
-    LEAST_SORTED_ITEMS = 1 << 17,
+    LEAST_SORTED_SLICES = 5,
+    LEAST_SORTED_ITEMS = 1 << 15,
+    // Each part of the bins sorts the whole input again. Past this many, global atomics are faster.
+    MAX_SORTED_PARTS = 2,
+    LEAST_SORT_THREADS = 256,
     // Each slice reads the input again. Past this many, global atomics are as fast.
     MAX_WEIGHTED_SLICES = 12,
     // Slices that only widen the window stop at this many words, for the same reason.
@@ -65,11 +68,15 @@ static uint32_t slices_for(const WeightedPass *pass, uint32_t words) {
     return slices;
 }
 
+static int modest_shared_bytes(const HistogramDevice *device) {
+    return (int)lesser((size_t)device->shared_cap, MODEST_SHARED_BYTES) - WEIGHTED_STATIC_BYTES;
+}
+
 static void plan_shared_memory(WeightedPass *pass, const HistogramDevice *device) {
     const WeightFormat format = weight_format(pass->weight_bytes);
     const uint32_t wide = (uint32_t)lesser(widest_window(format), MAX_SLICED_WORDS);
     const int all = device->shared_cap - WEIGHTED_STATIC_BYTES;
-    const int modest = (int)lesser((size_t)all, MODEST_SHARED_BYTES - WEIGHTED_STATIC_BYTES);
+    const int modest = modest_shared_bytes(device);
     pass->keeps_bins = true;
     pass->spill_entries = FEW_SPILL_ENTRIES;
     pass->shared_bytes = modest;
@@ -96,25 +103,29 @@ static void plan_blocks(WeightedPass *pass, size_t count, const HistogramDevice 
     pass->most_slices = (uint32_t)lesser(pass->most_slices, (size_t)pass->blocks_per_channel);
 }
 
-// Makes the pass a partition if that is faster and fits, and gives the part of `room` that it
-// takes.
+static bool sorting_pays(const WeightedPass *pass, const smemhist_request *request) {
+    return request->count >= LEAST_SORTED_ITEMS &&
+           pass->totals.bins * MAX_SORTED_PARTS >= request->bins &&
+           (!pass->keeps_bins || pass->least_slices >= LEAST_SORTED_SLICES);
+}
+
+// Makes the pass a partition if that fits, and gives the part of `room` that it takes.
 static size_t plan_sorting(WeightedPass *pass, size_t count, const HistogramDevice *device,
                            size_t room) {
-    if (count < LEAST_SORTED_ITEMS ||
-        (pass->keeps_bins && pass->least_slices < LEAST_SORTED_SLICES))
-        return 0;
     WeightedPass sorted = *pass;
     sorted.keeps_bins = true;
     sorted.spill_entries = FEW_SPILL_ENTRIES;
-    sorted.shared_bytes = device->shared_cap - WEIGHTED_STATIC_BYTES;
+    sorted.shared_bytes = modest_shared_bytes(device);
     // Even keys then give each block whole buckets.
-    const uint32_t words = (uint32_t)weight_format(pass->weight_bytes).digits + 1;
+    const uint32_t words = (uint32_t)weight_format(pass->weight_bytes).digits;
     uint32_t buckets = (uint32_t)device->sms;
-    while (buckets < SORT_THREADS && words_that_fit(&sorted, buckets) < words)
+    while (buckets < FULL_BLOCK && words_that_fit(&sorted, buckets) < words)
         buckets += (uint32_t)device->sms;
     sorted.least_slices = sorted.most_slices = buckets;
-    sorted.sorting.threads = SORT_THREADS;
-    if (sort_shared_bytes(&sorted) > (uint32_t)sorted.shared_bytes)
+    // The longer a tile is, the longer its segments are, and the fewer lines they waste.
+    sorted.sorting.threads = FULL_BLOCK;
+    while (sorted.sorting.threads > LEAST_SORT_THREADS &&
+           sort_shared_bytes(&sorted) > (uint32_t)sorted.shared_bytes)
         sorted.sorting.threads /= 2;
     // Each bucket needs a thread, and so do the items that have none.
     if (buckets >= sorted.sorting.threads ||
@@ -122,8 +133,11 @@ static size_t plan_sorting(WeightedPass *pass, size_t count, const HistogramDevi
         return 0;
     const size_t fixed = sizeof(SortingHeader) + SCRATCH_ALIGNMENT;
     const size_t per_tile = sorted_tile_bytes(&sorted) + buckets * sizeof(Segment);
-    sorted.sorting.tiles =
-        (uint32_t)lesser((count - 1) / tile_items(&sorted) + 1, (room - fixed) / per_tile);
+    // An input that is sorted in parts should not end each with a few blocks on an idle GPU.
+    const size_t at_once = (size_t)device->sms * FULL_BLOCK / sorted.sorting.threads;
+    const size_t fit = (room - fixed) / per_tile;
+    sorted.sorting.tiles = (uint32_t)lesser((count - 1) / tile_items(&sorted) + 1,
+                                            fit > at_once ? fit - fit % at_once : fit);
     *pass = sorted;
     return (fixed + sorted.sorting.tiles * per_tile) / SCRATCH_ALIGNMENT * SCRATCH_ALIGNMENT;
 }
@@ -164,9 +178,10 @@ WeightedPlan weighted_plan(const smemhist_request *request, const Binning *binni
         pass.reached_bins = binning->bins;
     }
     plan_shared_memory(&pass, device);
-    WeightedPlan plan = {.sorting_bytes =
-                             plan_sorting(&pass, request->count, device,
-                                          MAX_SCRATCH_BYTES - SCRATCH_ALIGNMENT - for_totals)};
+    WeightedPlan plan = {0};
+    if (sorting_pays(&pass, request))
+        plan.sorting_bytes = plan_sorting(&pass, request->count, device,
+                                          MAX_SCRATCH_BYTES - SCRATCH_ALIGNMENT - for_totals);
     if (plan.sorting_bytes || for_totals)
         plan.scratch_bytes = SCRATCH_ALIGNMENT + plan.sorting_bytes + for_totals;
     plan.can_count = is_whole && counting.keeps_bins && !pass.sorting.threads &&

@@ -9,16 +9,16 @@
 // low bits keep sums of round digits from landing just on a wrap.
 constexpr uint32_t WORD_ZERO = 0x85555555;
 
-// The block's share of a range of bins. A place is a bin after scrambling, which spreads strided
-// keys over the banks.
+// A place is a bin after scrambling, which spreads strided keys over the banks.
 struct Places {
     uint32_t first, count;
 };
 
-// A bin has one slot for each copy, and a slot has one word in each row.
+// A bin has one slot for each copy, and a slot has one word in each row. The hot slots come first.
 struct Slots {
     Places own, counted; // that this block sums, and that it counts
-    uint32_t kept;       // how many of its own have slots
+    Places may_be_hot;
+    uint32_t kept; // how many of its own have slots
     uint32_t first_bin, reached_bins;
     Window window;
     uint32_t position; // of the window's lowest bit in a sum
@@ -32,11 +32,16 @@ struct Slots {
 
     // Counted from the totals' first. The last row of places may go past the bins that are reached.
     __device__ uint32_t bin_at(uint32_t place) const {
-        return scrambled_place(own.first + place) - first_bin;
+        return scrambled_place(place) - first_bin;
+    }
+
+    // Of the block's own place with this number.
+    __device__ uint32_t first_slot(uint32_t number) const {
+        return FULL_BLOCK / WARP * HOT_KEYS * hot_slots + number * copies;
     }
 
     __device__ uint32_t first_hot_slot(int hot_key) const {
-        return kept * copies + (threadIdx.x / WARP * HOT_KEYS + hot_key) * hot_slots;
+        return (threadIdx.x / WARP * HOT_KEYS + hot_key) * hot_slots;
     }
 };
 
@@ -56,6 +61,8 @@ __device__ inline Places places_to_count(const WeightedPass &pass, uint32_t chan
 // Which part of the work a block has.
 struct Share {
     uint32_t channel, slice, slices, reader, readers;
+    uint32_t first_place;
+    Places may_be_hot;
 };
 
 // All that needs no window, so that it can be done while the sample is on its way. By the whole
@@ -63,9 +70,9 @@ struct Share {
 __device__ inline void start_slots(const WeightedPass &pass, Share share, bool counts_ignored) {
     const uint32_t start = counted_bins(&pass, share.slices) + WARP;
     if (threadIdx.x == 0) {
-        const uint32_t bins = bins_per_part(pass.reached_bins, share.slices);
         Slots &slots = block_slots;
-        slots.own = {pass.totals.first_bin + share.slice * bins, bins};
+        slots.own = {share.first_place, bins_per_part(pass.reached_bins, share.slices)};
+        slots.may_be_hot = share.may_be_hot;
         slots.counted = places_to_count(pass, share.channel, share.slice, share.slices);
         slots.kept = kept_bins(&pass, share.slices);
         slots.first_bin = pass.totals.first_bin;
@@ -95,7 +102,10 @@ __device__ inline void lay_out_slots(const WeightedPass &pass, Window window, We
         copies *= 2;
     slots.window = window;
     slots.position = exponent_position(window.least_exponent, format);
-    slots.pitch = slots_per_word(kept, copies, hot_slots);
+    // Weights of many sizes start in many rows. If those start in different banks, lanes with the
+    // same key seldom meet.
+    const bool staggers = copies == 1 && window.words > format.digits + 1U;
+    slots.pitch = slots_per_word(kept, copies, hot_slots) - (staggers ? 0 : ROW_STAGGER);
     slots.copies = copies;
     slots.hot_slots = hot_slots;
 }
@@ -112,10 +122,11 @@ __device__ inline int64_t part_in_next_limb(int64_t amount, uint32_t position) {
 // Adds to a bin's word in `row`, and carries as far as it must, out of the window if need be.
 __device__ inline void add_and_carry(uint32_t place, uint32_t row, int64_t amount) {
     const Slots &slots = block_slots;
+    const uint32_t number = place - slots.own.first;
 #pragma unroll 1
-    for (; amount && row < slots.window.words && place < slots.kept; row++) {
+    for (; amount && row < slots.window.words && number < slots.kept; row++) {
         const uint32_t before =
-            atomicAdd(slots.word(row, place * slots.copies), static_cast<uint32_t>(amount));
+            atomicAdd(slots.word(row, slots.first_slot(number)), static_cast<uint32_t>(amount));
         amount = (amount + before) >> DIGIT_BITS;
     }
     if (!amount)
@@ -167,15 +178,15 @@ __device__ inline void merge_slots() {
 #pragma unroll 1
     for (uint32_t i = threadIdx.x; i < slots.kept; i += FULL_BLOCK) {
         const uint32_t further = slots.first_merged + i;
-        const uint32_t place = further < slots.kept ? further : further - slots.kept;
-        const uint32_t bin = slots.bin_at(place);
+        const uint32_t number = further < slots.kept ? further : further - slots.kept;
+        const uint32_t bin = slots.bin_at(slots.own.first + number);
         if (bin >= slots.reached_bins)
             continue;
         int64_t from_below = 0;
 #pragma unroll 1
         for (uint32_t row = 0; row < slots.window.words; row++) {
             const int64_t sum =
-                sum_of_words(slots.word(row, place * slots.copies), slots.copies, turn);
+                sum_of_words(slots.word(row, slots.first_slot(number)), slots.copies, turn);
             totals.add(bin, lowest + row, from_below + part_in_limb(sum, slots.position));
             from_below = part_in_next_limb(sum, slots.position);
         }

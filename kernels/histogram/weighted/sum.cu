@@ -41,8 +41,14 @@ static __global__ ONE_BLOCK_PER_SM void weighted_sum(const HistogramJob job,
 
     const uint32_t slices = choose_slices<Bits>(pass, weights, count);
     const uint32_t number = blockIdx.x / pass.channels;
-    const Share share = {channel, number % slices, slices, number / slices,
-                         pass.blocks_per_channel / slices};
+    const uint32_t slice = number % slices, bins = bins_per_part(pass.reached_bins, slices);
+    const Share share = {channel,
+                         slice,
+                         slices,
+                         number / slices,
+                         pass.blocks_per_channel / slices,
+                         pass.totals.first_bin + slice * bins,
+                         {pass.totals.first_bin, slices * bins}};
     if (share.reader >= share.readers)
         return;
     const ItemRange stretch = part_of({0, count}, share.reader, share.readers, warp_batch);
@@ -69,8 +75,12 @@ static __global__ ONE_BLOCK_PER_SM void weighted_sum(const HistogramJob job,
     __syncthreads();
     wait_for_earlier_kernels();
 
-    const LaneSlots lane(block_slots);
+    const LaneSlots lane(block_slots, slice, slices);
     HotKeys hot;
+    // On a short stretch, moving hot keys in and out costs more than it saves over a few copies.
+    // All slices decide alike, since the same sample gives them the same layout.
+    const bool is_short = range.end - range.begin <= warp_batch + PREFETCHED_ITEMS;
+    const bool wants_hot = block_slots.copies < (is_short ? FEW_HOT_SLOTS : block_slots.hot_slots);
     // What fills the last batch is no key, but will be counted as an ignored one.
     if (threadIdx.x == 0 && block_slots.counts_ignored)
         add_ignored(job, -static_cast<long long>(-stretch.end % warp_batch));
@@ -92,23 +102,15 @@ static __global__ ONE_BLOCK_PER_SM void weighted_sum(const HistogramJob job,
             for (const uint32_t place : places)
                 atomicAdd(&shared_bins[min(place - counted.first, spare_bin(counted.count))], 1U);
         }
-        const Places own = block_slots.own;
-#pragma unroll
-        for (uint32_t &place : places)
-            place -= own.first;
-        if (block_slots.copies < block_slots.hot_slots)
-            hot.update(places[0], places[Batch::ITEMS - 1], own.count, next / warp_batch);
-        const Adder<Bits> adder = {block_steps, lane, hot};
-#pragma unroll
-        for (int i = 0; i < Batch::ITEMS; i += adder.ITEMS_AT_ONCE)
-            adder.add(places + i, batch.weights + i);
+        if (wants_hot)
+            hot.update(places, next / warp_batch);
+        Adder<Bits>{block_steps, lane, hot}.template add<Batch::ITEMS>(places, batch.weights);
         next += warp_batch;
         if (next >= range.end)
             break;
         batch.load(keys, weights, next, range.end);
     }
-    retire_hot_key(0, hot.first);
-    retire_hot_key(1, hot.second);
+    hot.finish();
     if (block_slots.counts_ignored)
         add_ignored_by_warp(job, ignored);
     __syncthreads();

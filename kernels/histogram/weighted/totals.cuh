@@ -31,9 +31,14 @@ struct ChannelTotals {
     }
 };
 
-// The bits of Totals.used for the limbs from `first` to `last`.
+// Totals.used has a bit for each limb from this one on, so for weights between about 2^-450 and
+// 2^430. Its first and last bits also stand for all the limbs beyond them.
+constexpr int FIRST_MARKED_LIMB = 17;
+
+// The bits for the limbs from `first` to `last`.
 __device__ inline uint32_t limb_bits(int first, int last) {
-    return (2U << last / LIMBS_PER_BIT) - (1U << first / LIMBS_PER_BIT);
+    const auto bit = [](int limb) { return min(max(limb - FIRST_MARKED_LIMB, 0), 31); };
+    return (2U << bit(last)) - (1U << bit(first));
 }
 
 // The limbs from `begin` up to `end`.
@@ -45,8 +50,9 @@ struct LimbRange {
 __device__ inline LimbRange limbs_of(uint32_t used, const Totals &totals) {
     if (!used)
         return {totals.lowest_limb, totals.lowest_limb};
-    return {max((__ffs(used) - 1) * LIMBS_PER_BIT, totals.lowest_limb),
-            min((highest_bit(used) + 1) * LIMBS_PER_BIT + 1, totals.lowest_limb + totals.limbs)};
+    const int begin = used & 1 ? 0 : FIRST_MARKED_LIMB + __ffs(used) - 1;
+    const int end = used >> 31 ? INT32_MAX : FIRST_MARKED_LIMB + highest_bit(used) + 2;
+    return {max(begin, totals.lowest_limb), min(end, totals.lowest_limb + totals.limbs)};
 }
 
 // By the whole grid.

@@ -84,6 +84,13 @@ TEST(a_long_input_with_many_bins_is_sorted_into_a_bucket_for_each_sm) {
     assert_int_equal(plan_for(&request, 132, 227 << 10).pass.sorting.threads, 0);
 }
 
+TEST(nothing_is_sorted_for_a_few_slices_or_for_many_parts_of_the_bins) {
+    const smemhist_request few = request_for(SMEMHIST_F32, 100000, 1);
+    assert_int_equal(plan_for(&few, 132, 227 << 10).pass.sorting.threads, 0);
+    const smemhist_request many = request_for(SMEMHIST_F64, 1 << 22, 1);
+    assert_int_equal(plan_for(&many, 132, 227 << 10).pass.sorting.threads, 0);
+}
+
 TEST(counts_that_could_wrap_are_left_to_the_call_that_watches_them) {
     smemhist_request request = request_for(SMEMHIST_F32, 256, 1);
     request.count = (size_t)1 << 32;
@@ -116,6 +123,7 @@ int main(void) {
         cmocka_unit_test(every_plan_fits_its_gpu_and_the_scratch),
         cmocka_unit_test(six_doubles_and_a_count_take_one_reading_with_227_kib),
         cmocka_unit_test(a_long_input_with_many_bins_is_sorted_into_a_bucket_for_each_sm),
+        cmocka_unit_test(nothing_is_sorted_for_a_few_slices_or_for_many_parts_of_the_bins),
         cmocka_unit_test(counts_that_could_wrap_are_left_to_the_call_that_watches_them),
         cmocka_unit_test(bad_weights_are_refused),
     };
