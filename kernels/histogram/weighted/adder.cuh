@@ -127,12 +127,15 @@ template <typename Bits> __device__ uint32_t lowest_row(uint32_t height) {
 // The addresses of a lane's slots. Any from Steps.row_end on stands for none.
 struct LaneSlots {
     uint32_t first_bin, first_hot;
+    uint32_t spare; // takes what has no slot, which costs less than a branch
 
     // Each slice takes the hot keys of some of the lanes, whoever owns their bins. So the slices
     // stay equally busy, and near enough to each other to share their input in L2.
     __device__ LaneSlots(const Slots &slots, uint32_t slice, uint32_t slices) {
         const uint32_t lane = threadIdx.x % WARP;
         const uint32_t hot_slot = slots.first_hot_slot(0) + (lane & (slots.hot_slots - 1));
+        __shared__ uint32_t unread[WARP];
+        spare = address_of(&unread[lane]);
         first_bin = address_of(slots.word(0, slots.first_slot(0) + (lane & (slots.copies - 1))));
         first_hot = lane * slices / WARP == slice ? address_of(slots.word(0, hot_slot)) : INT32_MAX;
     }
@@ -172,19 +175,37 @@ template <typename Bits> struct Adder {
                 : "r"(before), "r"(digit[d]));
     }
 
-    // Gives the carry out of the highest digit, which is signed and has at most 24 bits, and so
-    // seldom wraps its word.
-    __device__ int32_t add_digits(uint32_t slot, uint32_t height, Bits weight) const {
-        Digits digits = shifted_digits(signed_significand(weight), height >> HEIGHT_SHIFT<Bits>);
-        uint32_t address = slot + lowest_row<Bits>(height) * steps.row_bytes;
-        uint32_t before = add_at(address, digits.digit[0]);
+    // The atomics of two items are in flight together. The highest digit is signed and has at most
+    // 24 bits, so it seldom wraps its word.
+    __device__ void add_pair(const uint32_t *slots, const Bits *weights, int32_t *left) const {
+        uint32_t addresses[2], before[2];
+        Digits digits[2];
+        bool active[2];
+#pragma unroll
+        for (int i = 0; i < 2; i++) {
+            const uint32_t height = height_of(weights[i], steps);
+            active[i] = slots[i] < steps.row_end && height < steps.height_limit;
+            addresses[i] =
+                active[i] ? slots[i] + lowest_row<Bits>(height) * steps.row_bytes : lane.spare;
+            digits[i] =
+                shifted_digits(signed_significand(weights[i]), height >> HEIGHT_SHIFT<Bits>);
+            before[i] = add_at(addresses[i], digits[i].digit[0]);
+        }
 #pragma unroll
         for (int d = 1; d < DIGITS; d++) {
-            carry_from(d - 1, before, digits);
-            before = add_at(address += steps.row_bytes, digits.digit[d]);
+#pragma unroll
+            for (int i = 0; i < 2; i++) {
+                carry_from(d - 1, before[i], digits[i]);
+                before[i] =
+                    add_at(addresses[i] += active[i] ? steps.row_bytes : 0, digits[i].digit[d]);
+            }
         }
-        const int64_t highest = static_cast<int32_t>(digits.digit[DIGITS - 1]);
-        return static_cast<int32_t>((highest + before) >> DIGIT_BITS);
+#pragma unroll
+        for (int i = 0; i < 2; i++) {
+            const int64_t highest = static_cast<int32_t>(digits[i].digit[DIGITS - 1]);
+            if (active[i])
+                left[i] = static_cast<int32_t>((highest + before[i]) >> DIGIT_BITS);
+        }
     }
 
     template <int N> __device__ void add(const uint32_t *places, const Bits *weights) const {
@@ -205,11 +226,11 @@ template <typename Bits> struct Adder {
         int32_t left[N], any_left = 0;
 #pragma unroll
         for (int i = 0; i < N; i++) {
-            const uint32_t height = height_of(weights[i], steps);
             left[i] = slots[i] < steps.row_end ? ALL_OF_IT : without_slot;
-            if (slots[i] < steps.row_end && height < steps.height_limit)
-                left[i] = add_digits(slots[i], height, weights[i]);
-            any_left |= left[i];
+            if (i % 2) {
+                add_pair(slots + i - 1, weights + i - 1, left + i - 1);
+                any_left |= left[i - 1] | left[i];
+            }
         }
         if (!any_left)
             return;
