@@ -23,9 +23,13 @@ static void start_input(LastInput *last, Source source, uint32_t bins) {
 // Counts each of the keys `times` times.
 static void count_keys(Reference *reference, const void *keys, size_t count, uint64_t times,
                        const smemhist_request *spec) {
+    // Most of a sweep's keys are such, and two calls for each would take most of the time.
+    const bool are_bins = spec->type == SMEMHIST_U32 && !(spec->flags & SMEMHIST_RANGE);
     for (size_t i = 0; i < count; i++) {
-        const uint64_t bits = key_bits_at(keys, i, spec->type);
-        const uint32_t bin = bin_of_key(bits, spec);
+        const uint64_t bits =
+            are_bins ? ((const uint32_t *)keys)[i] : key_bits_at(keys, i, spec->type);
+        const uint32_t bin =
+            are_bins && bits < spec->bins ? (uint32_t)bits : bin_of_key(bits, spec);
         reference->sum += (uint32_t)((bits + (bits >> 32)) * times);
         if (bin == spec->bins) {
             reference->ignored += times;
