@@ -22,16 +22,13 @@ static void note_missing(const char *name) {
 }
 
 static void assert_selects(Profiler *profiler, const Benchmark *benchmark) {
-    static Batch batch = {.count = 1, .report_missing = note_missing};
-    const Point point = {.benchmark = benchmark};
+    static Batch batch = {.report_missing = note_missing};
     size_t wanted = 0;
     for (const Metric *metric = benchmark->metrics; metric->name; metric++)
         wanted += metric->counter != NULL;
     CounterList list;
     const size_t missing_before = missing;
-    batch.points = &point;
-    assert_works(counters_select(profiler, &batch, &list, &error));
-    batch.points = NULL;
+    assert_works(counters_select(profiler, &batch, benchmark, &list, &error));
     assert_int_equal(list.all + missing - missing_before, wanted);
     for (size_t i = 0; i < list.all; i++)
         assert_string_equal(benchmark->metrics[list.places[i]].counter, list.names[i]);
