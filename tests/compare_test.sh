@@ -175,10 +175,14 @@ test_a_changed_untimed_result_fails_the_gate() {
     copy base pitfalls occupancy
     copy wrong pitfalls occupancy
     expect 0 "$program" compare base wrong --fail-over 0 --require-all --select pitfalls
+    # How many outputs a race spoils is chance.
+    sed -i -E '/no_barrier/s/,silently wrong,[0-9]+,/,silently wrong,1,/' wrong/pitfalls.csv
+    contains wrong/pitfalls.csv ',silently wrong,1,'
+    expect 0 "$program" compare base wrong --fail-over 0 --require-all --select pitfalls
     sed -i '/,fixed,/s/,right,/,wrong,/' wrong/pitfalls.csv
     expect 1 "$program" compare base wrong --fail-over 0 --require-all
     contains out 'differs in 11 untimed results'
-    grep -qE 'pitfalls +55 +0 +0 +0 +11 ' out
+    grep -qE 'pitfalls +33 +0 +0 +0 +11 ' out
     for format in table md csv json; do
         expect 0 "$program" compare base wrong --format $format
         contains out 'outcome: wrong, was right'

@@ -74,8 +74,9 @@ static const Metric metrics[] = {
     [WRONG_OUTPUTS] = {.name = "wrong_outputs",
                        .title = "Wrong outputs",
                        .unit = "outputs",
-                       .help =
-                           "wrong outputs out of 256; all of them if the kernel did not finish"},
+                       .help = "wrong outputs out of 256; all of them if the kernel did not finish",
+                       // In a race, how many go wrong is chance. The outcome is what is compared.
+                       .tolerance = ANY_CHANGE},
     [FIX] = {.name = "fix",
              .title = "Fix",
              .unit = "",
