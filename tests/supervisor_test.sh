@@ -128,13 +128,6 @@ test_the_run_goes_on_without_counters() {
     equal "$(column lost/fates.csv counted | wc -w) $(column lost/fates.csv rate | wc -w) $(info lost counters)" '834 900 partly'
 }
 
-# The stand-in loses a run's second session.
-test_benchmarks_are_counted_in_one_session() {
-    export STANDIN_TWIN=1 STANDIN_COUNTERS=lost
-    expect 0 "$program" run fates number=1..30 twin number=41,42 --processes 1 -o run
-    equal "$(info run counters)|$(column run/fates.csv counted)|$(column run/twin.csv counted)" "yes|$(echo {1..30})|41 42"
-}
-
 test_a_crash_under_the_profiler_costs_only_counters() {
     expect 0 "$program" run fates number=1,2 fate=profiler_crash,fine -o run
     equal "$(column run/fates.csv counted)|$(column run/fates.csv flags)" ' 1  2|uncounted  uncounted '

@@ -56,8 +56,9 @@ static void list_counter(CounterList *list, const char *name, int place) {
 }
 
 // Asking the chip for each name is slow, so it is done only once it has refused them together.
-static bool select_list(Profiler *profiler, const Batch *batch, const Benchmark *benchmark,
-                        bool asks_chip, CounterList *list, Error *error) {
+static bool select_list(Profiler *profiler, const Batch *batch, bool asks_chip, CounterList *list,
+                        Error *error) {
+    const Benchmark *benchmark = batch->points[0].benchmark;
     *list = (CounterList){0};
     for (int i = 0; benchmark->metrics[i].name; i++) {
         const char *name = benchmark->metrics[i].counter;
@@ -77,10 +78,9 @@ static bool select_list(Profiler *profiler, const Batch *batch, const Benchmark 
     return list->all == 0 || profiler_select(profiler, list->names, list->all, error);
 }
 
-bool counters_select(Profiler *profiler, const Batch *batch, const Benchmark *benchmark,
-                     CounterList *list, Error *error) {
-    return select_list(profiler, batch, benchmark, false, list, error) ||
-           select_list(profiler, batch, benchmark, true, list, error);
+bool counters_select(Profiler *profiler, const Batch *batch, CounterList *list, Error *error) {
+    return select_list(profiler, batch, false, list, error) ||
+           select_list(profiler, batch, true, list, error);
 }
 
 static bool count_launches(Profiler *profiler, Trial *trial, Counted *counted, Error *error) {
@@ -139,42 +139,26 @@ static bool count_chunk(Chunk *chunk, const CounterList *list, Error *error) {
     return true;
 }
 
-// The points from `first` up to `end`, which are of one benchmark. The first that need a session
-// begin it.
-static bool count_benchmark(Profiler *profiler, Batch *batch, size_t first, size_t end,
-                            bool *in_session, Error *error) {
-    CounterList list;
-    if (!counters_select(profiler, batch, batch->points[first].benchmark, &list, error))
-        return false;
-    if (list.all == 0)
-        return true;
-    *in_session =
-        *in_session ||
-        profiler_begin(profiler, 2 * (size_t)min64(CHUNK_POINTS, (int64_t)(batch->count - first)),
-                       error);
-    bool ok = *in_session;
-    for (; ok && first < end; first += CHUNK_POINTS) {
-        Chunk chunk = {.profiler = profiler,
-                       .batch = batch,
-                       .first = first,
-                       .count = (size_t)min64(CHUNK_POINTS, (int64_t)(end - first))};
-        ok = count_chunk(&chunk, &list, error);
-    }
-    return ok;
-}
-
 bool counters_collect(Profiler *profiler, Batch *batch, Error *error) {
+    CounterList list;
+    if (!counters_select(profiler, batch, &list, error))
+        return false;
     for (size_t i = 0; i < batch->count; i++)
         for (int place = 0; place < MAX_COUNTERS; place++)
             batch->metrics[i][place] = NAN;
+    if (list.all == 0)
+        return true;
+    if (!profiler_begin(profiler, 2 * (size_t)min64(CHUNK_POINTS, (int64_t)batch->count), error))
+        return false;
     bool ok = true;
-    bool in_session = false;
     batch->workspace->counting = batch->user_metric_count == 0;
-    for (size_t first = 0, end = 0; ok && first < batch->count; first = end) {
-        while (end < batch->count && batch->points[end].benchmark == batch->points[first].benchmark)
-            end++;
-        ok = count_benchmark(profiler, batch, first, end, &in_session, error);
+    for (size_t first = 0; ok && first < batch->count; first += CHUNK_POINTS) {
+        Chunk chunk = {.profiler = profiler,
+                       .batch = batch,
+                       .first = first,
+                       .count = (size_t)min64(CHUNK_POINTS, (int64_t)(batch->count - first))};
+        ok = count_chunk(&chunk, &list, error);
     }
     batch->workspace->counting = false;
-    return in_session ? end_session(profiler, ok, error) : ok;
+    return end_session(profiler, ok, error);
 }

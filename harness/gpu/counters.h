@@ -8,7 +8,7 @@
 enum { MAX_BATCH = 1024, MAX_COUNTERS = MAX_METRICS + MAX_USER_METRICS };
 
 typedef struct {
-    const Point *points;
+    const Point *points; // all of one benchmark
     size_t count;
     const char *const *user_metrics;
     size_t user_metric_count;
@@ -17,7 +17,7 @@ typedef struct {
     Workspace *workspace;
     // Told before each point runs, and with NULL once no point is running.
     void (*announce)(const Point *point);
-    // Told of each of a benchmark's counters that the chip lacks.
+    // Told of each of the benchmark's counters that the chip lacks.
     void (*report_missing)(const char *name);
 
     bool point_failed;                       // a point, and not the profiler, ended the batch
@@ -33,8 +33,7 @@ typedef struct {
     size_t own, all;
 } CounterList;
 
-// Selects the benchmark's counters, less those that the chip lacks, and the user's. The list must
-// outlive the selection's use.
-bool counters_select(Profiler *profiler, const Batch *batch, const Benchmark *benchmark,
-                     CounterList *list, Error *error);
+// Selects the batch's counters, less those of the benchmark's own that the chip lacks. The list
+// must outlive the selection's use.
+bool counters_select(Profiler *profiler, const Batch *batch, CounterList *list, Error *error);
 bool counters_collect(Profiler *profiler, Batch *batch, Error *error);

@@ -214,7 +214,6 @@ bool profiler_select(Profiler *profiler, const char **names, size_t count, Error
         return name_the_unknown(profiler, names, count, error);
     profiler->names = names;
     profiler->name_count = count;
-    profiler->data.size = 0;
     PARAMETERS(Profiler_Host_GetConfigImageSize, size, .pHostObject = profiler->host);
     if (!CALL(ProfilerHostGetConfigImageSize, &size))
         return false;
@@ -224,7 +223,7 @@ bool profiler_select(Profiler *profiler, const char **names, size_t count, Error
     return CALL(ProfilerHostGetConfigImage, &image);
 }
 
-// Asking for the size takes milliseconds, so it is done once for a session and selection.
+// Asking for the size takes milliseconds, so it is done once for a session.
 static bool size_data(Profiler *profiler, Error *error) {
     PARAMETERS(RangeProfiler_GetCounterDataSize, size, .pRangeProfilerObject = profiler->session,
                .pMetricNames = profiler->names, .numMetrics = profiler->name_count,

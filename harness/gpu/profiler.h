@@ -17,7 +17,7 @@ void profiler_close(Profiler *profiler);
 bool profiler_list_chips(const char *const **chips, size_t *count, Error *error);
 // Whether the chip has the metric. It undoes the selection.
 bool profiler_knows(Profiler *profiler, const char *name, bool *known, Error *error);
-// Chooses what the next collections count, also within a session. The names must outlive them.
+// Chooses what the next batches count. The names must outlive them.
 bool profiler_select(Profiler *profiler, const char **names, size_t count, Error *error);
 
 // Brackets each piece of work with profiler_push and profiler_pop, the same way in every call.

@@ -85,19 +85,13 @@ static void report_missing(const char *name) {
     send(&message);
 }
 
-// Benchmarks share a batch, unless one is never counted or has to prepare its points first.
-static bool may_join(const Point *point, const Point *first) {
-    const Runner *runner = point->benchmark->runner;
-    return point->benchmark == first->benchmark || !(runner->untimed || runner->prepare);
-}
-
 static size_t batch_length(size_t first) {
     const Assignment *assignment = worker.assignment;
     const Point *points = assignment->points;
     size_t end = first;
     double seconds = 0;
     while (end < assignment->count && end - first < MAX_BATCH && seconds < batch_seconds &&
-           may_join(&points[end], &points[first]) && !assignment->uncountable[end])
+           points[end].benchmark == points[first].benchmark && !assignment->uncountable[end])
         seconds += point_estimate(&points[end++]);
     return end - first;
 }

@@ -173,11 +173,6 @@ static void on_counter_missing(void *context, const char *name) {
     say("this chip has no counter %s, so its cells stay empty", name);
 }
 
-// A batch's points are all counted before its first has a result.
-static void on_counting(void *context, const Point *point) {
-    charge_time(context, point->benchmark);
-}
-
 static void note_ungated(Recording *recording, const Error *why) {
     if (strcmp(info_value(&recording->info, "gate_reason"), why->text) == 0)
         return;
@@ -222,7 +217,6 @@ static ExitStatus measure(Recording *recording, Error *error) {
                                .ready = on_ready,
                                .counters_lost = on_counters_lost,
                                .counter_missing = on_counter_missing,
-                               .counting = on_counting,
                                .result = on_result,
                                .rows = on_rows};
     const Measurer *measurer = settings->measurer;

@@ -84,8 +84,6 @@ static ExitStatus on_message(Supervisor *supervisor, Message *message, Error *er
     case MESSAGE_COUNTING:
         supervisor->stage = COUNTING;
         supervisor->counting = message->point;
-        supervisor->listener->counting(supervisor->listener->context,
-                                       &supervisor->assignment->points[message->point]);
         break;
     case MESSAGE_COUNTERS_LOST:
         return lose_counters(supervisor, &message->error, error);

@@ -10,7 +10,6 @@ typedef struct {
     ExitStatus (*ready)(void *context, const Environment *environment, Error *error); // once
     ExitStatus (*counters_lost)(void *context, const Error *why, Error *error);
     void (*counter_missing)(void *context, const char *name);
-    void (*counting)(void *context, const Point *point);
     ExitStatus (*result)(void *context, const Point *point, const Result *result, Error *error);
     // In place of that, for a point with several rows. `result` is what holds for all of them.
     ExitStatus (*rows)(void *context, const Point *point, const Result *result, const Table *rows,

@@ -156,12 +156,5 @@ static const Benchmark fates = {
 };
 
 int main(int argc, char **argv) {
-    // A second benchmark, which needs no preparing.
-    Runner unprepared = runner;
-    Benchmark twin = fates;
-    unprepared.prepare = NULL;
-    twin.name = "twin";
-    twin.runner = &unprepared;
-    const bool has_twin = standin_is("STANDIN_TWIN", "1");
-    return cli_main((const Benchmark *const[]){&fates, has_twin ? &twin : NULL, NULL}, argc, argv);
+    return cli_main((const Benchmark *const[]){&fates, NULL}, argc, argv);
 }

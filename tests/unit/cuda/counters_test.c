@@ -22,13 +22,16 @@ static void note_missing(const char *name) {
 }
 
 static void assert_selects(Profiler *profiler, const Benchmark *benchmark) {
-    static Batch batch = {.report_missing = note_missing};
+    static Batch batch = {.count = 1, .report_missing = note_missing};
+    const Point point = {.benchmark = benchmark};
     size_t wanted = 0;
     for (const Metric *metric = benchmark->metrics; metric->name; metric++)
         wanted += metric->counter != NULL;
     CounterList list;
     const size_t missing_before = missing;
-    assert_works(counters_select(profiler, &batch, benchmark, &list, &error));
+    batch.points = &point;
+    assert_works(counters_select(profiler, &batch, &list, &error));
+    batch.points = NULL;
     assert_int_equal(list.all + missing - missing_before, wanted);
     for (size_t i = 0; i < list.all; i++)
         assert_string_equal(benchmark->metrics[list.places[i]].counter, list.names[i]);
