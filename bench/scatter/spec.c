@@ -155,8 +155,7 @@ static double estimate(const Point *point) {
     const double items = point->value[BYTES]
                              ? (double)point->value[BYTES] / (double)scatter_item_bytes(point)
                              : USUAL_ITEMS;
-    const bool are_even = strcmp(point->text[WEIGHTS], weight_kind_names[WEIGHTS_EVEN]) == 0;
-    return items * (are_even ? 1.2e-9 : 4e-9) * (double)(2 + point->value[FIELDS]);
+    return items * 1.2e-9 * (double)(2 + point->value[FIELDS]);
 }
 
 // A smaller gain changes sides from one card to the next.

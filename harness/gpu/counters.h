@@ -4,7 +4,8 @@
 #include "harness/gpu/profiler.h"
 #include "harness/gpu/trial.h"
 
-// A batch is one session of CUPTI, which costs 0.15 s to start.
+// A batch is one session of CUPTI, which costs 0.15 s to start. Changing the counters within a
+// session crashed CUPTI 13.0.
 enum { MAX_BATCH = 1024, MAX_COUNTERS = MAX_METRICS + MAX_USER_METRICS };
 
 typedef struct {
