@@ -114,6 +114,11 @@ MODEL_INLINE bool op_copies(Op op) {
     return op_is(op, OP_KIND_COPY);
 }
 
+// Whether it is a cp.async.cg, with or without zero filling.
+MODEL_INLINE bool op_bypasses_l1(Op op) {
+    return op == OP_CP_ASYNC_CG || op == OP_CP_ASYNC_ZFILL;
+}
+
 // OP_UNKNOWN for a name that the table lacks.
 Op op_named(const char *name);
 // What `run pattern` measures in its place: `add` for the other native atomics, which the rule

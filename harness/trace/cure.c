@@ -60,7 +60,7 @@ static Job start_job(const Trace *trace, const Region *region, int64_t element) 
     FOR_EACH (at, trace->instructions, trace->instruction_count)
         if (at->kernel == region->kernel) {
             job.footprint.shared_bytes = max64(job.footprint.shared_bytes, at->high);
-            job.bypasses_l1 |= at->op == OP_CP_ASYNC_CG || at->op == OP_CP_ASYNC_ZFILL;
+            job.bypasses_l1 |= op_bypasses_l1(at->op);
         }
     find_scale(&job);
     return job;

@@ -24,7 +24,7 @@ static Stake *stake_named(Stakes *stakes, Index *names, const char *name) {
 // The least that these take of the pipe, as measured in docs/trace.md.
 static int64_t cycles_for_bytes(const Instruction *at) {
     const int64_t lines = at->bytes / (BANKS * BANK_BYTES);
-    if (at->op == OP_CP_ASYNC_CG || at->op == OP_CP_ASYNC_ZFILL)
+    if (op_bypasses_l1(at->op))
         return lines / 2;
     return opcode_loads_in_bulk(at->opcode) ? 0 : lines;
 }
