@@ -3,14 +3,13 @@ import struct
 from typing import Any, SupportsIndex, cast
 
 from smemhist._dlpack import Array
-from smemhist._job import Job, check_bins
+from smemhist._job import TOTAL_BYTES, Job, check_bins
 
 # From this size on, a second pass over the keys costs more than a guess from a sample of them.
 _GUESS_FROM_BYTES = 128 << 20
 _SAMPLE_BYTES = 4 << 20
 # How many bins past the sample's greatest key are counted too.
 _SPARE_BINS = 1024
-_COUNT_BYTES = 8
 _TWO_WORDS = struct.Struct("QQ")
 
 # The sizes of the last two results, by the keys' type and length and the minlength. They decide only the speed.
@@ -94,16 +93,10 @@ def _bins_needed(job: Job, skipped_bytes: int = 0) -> int:
 def _totals_in_expected_bins(job: Job, least_bins: int, bins: int) -> tuple[Any, int] | None:
     """The totals and their number, or None if a key lies outside `bins` bins."""
     # The number of keys outside follows the totals, so that one copy fetches it with the last of them.
-    totals = job.framework.empty(bins + 1, "int64" if job.weights is None else "float64")
-    start = job.framework.address(totals)
-    end = start + bins * _COUNT_BYTES
-    if job.weights is None:
-        job.run(bins, counts=start, ignored=end)
-    else:
-        job.run(bins, sums=start, ignored=end)
-    # The GPU is still at work, so this costs no time.
-    expected = totals[:bins]
-    last, outside = _TWO_WORDS.unpack(job.read(end - _COUNT_BYTES, _TWO_WORDS.size))
+    totals = job.totals(bins, with_ignored=True)
+    # The GPU is still at work, so these cost no time.
+    expected, start = totals[:bins], job.framework.address(totals)
+    last, outside = _TWO_WORDS.unpack(job.read(start + (bins - 1) * TOTAL_BYTES, _TWO_WORDS.size))
     if outside:
         return None
     if last or bins == least_bins:
@@ -125,9 +118,7 @@ def _totals_in_sampled_bins(job: Job) -> tuple[Any, int] | None:
     counts = framework.empty(bins + 1, "int64")
     sums = None if job.weights is None else framework.empty(bins, "float64")
     start = framework.address(counts)
-    job.run(
-        bins, counts=start, sums=0 if sums is None else framework.address(sums), ignored=start + bins * _COUNT_BYTES
-    )
-    end = job.read(start + needed * _COUNT_BYTES, (bins + 1 - needed) * _COUNT_BYTES)
-    used = needed + (len(end.rstrip(b"\0")) + _COUNT_BYTES - 1) // _COUNT_BYTES
+    job.run(bins, counts=start, sums=0 if sums is None else framework.address(sums), ignored=start + bins * TOTAL_BYTES)
+    end = job.read(start + needed * TOTAL_BYTES, (bins + 1 - needed) * TOTAL_BYTES)
+    used = needed + (len(end.rstrip(b"\0")) + TOTAL_BYTES - 1) // TOTAL_BYTES
     return None if used > bins else ((counts if sums is None else sums)[:used], used)

@@ -11,6 +11,7 @@ from smemhist._frameworks import framework_of, type_name
 _FIT_FLOAT32 = frozenset(("bool", "int8", "uint8", "int16", "uint16", "float16", "bfloat16", "float32"))
 # This is enough to find the extremes and to count in up to 65,536 bins, so that most calls allocate scratch once.
 _USUAL_SCRATCH_BYTES = 320 << 10
+TOTAL_BYTES = 8
 
 
 @final
@@ -115,13 +116,17 @@ class Job:
         if not self.framework.shares_stream:
             _driver.wait(self._stream)
 
-    def totals(self, bins: int, edges: int = 0) -> Any:
-        """Each bin's count as int64, or with weights its sum as float64."""
-        totals = self.framework.empty(bins, "int64" if self.weights is None else "float64")
-        if bins and self.weights is None:
-            self.run(bins, counts=self.framework.address(totals), edges=edges)
-        elif bins:
-            self.run(bins, sums=self.framework.address(totals), edges=edges)
+    def totals(self, bins: int, edges: int = 0, *, with_ignored: bool = False) -> Any:
+        """Each bin's count as int64, or with weights its sum as float64.
+
+        With `with_ignored`, one more element follows, whose bits are the number of keys in no bin.
+        """
+        totals = self.framework.empty(bins + with_ignored, "int64" if self.weights is None else "float64")
+        if bins:
+            start = self.framework.address(totals)
+            counts, sums = (start, 0) if self.weights is None else (0, start)
+            ignored = start + bins * TOTAL_BYTES if with_ignored else 0
+            self.run(bins, counts=counts, sums=sums, ignored=ignored, edges=edges)
         return totals
 
 
