@@ -16,7 +16,7 @@ enum {
     BUCKETS_STATIC_BYTES = 256,
     // Up to here a call takes about as long to queue as to run, so a second launch would show.
     MAX_KEYS_IN_ONE_LAUNCH = 1 << 18,
-    // So it does below this size, if each block has all the bins.
+    // So it does up to this size, if each block has all the bins.
     ONE_COPY_LAUNCH_BYTES = 16 << 20,
     // A few blocks would take longer to clear many counts than another launch takes.
     MAX_CLEARED_PER_BLOCK = 1 << 14,
@@ -194,7 +194,7 @@ static void plan_one_launch(HistogramJob *job, const HistogramDevice *device) {
     const int blocks = is_cached && clearing > shape->blocks ? clearing : shape->blocks;
     const bool is_short = job->count <= MAX_KEYS_IN_ONE_LAUNCH ||
                           (!is_cached && shape->slices == 1 &&
-                           job->count < ONE_COPY_LAUNCH_BYTES / key_bytes(job->binning.type));
+                           job->count <= ONE_COPY_LAUNCH_BYTES / key_bytes(job->binning.type));
     shape->one_launch = can_clear && is_short && blocks <= device->sms &&
                         job->binning.all_counts <= (size_t)blocks * MAX_CLEARED_PER_BLOCK;
     if (shape->one_launch)
