@@ -48,7 +48,7 @@ compile_together(smemhist_kernels smemhist kernels/histogram
 file(GLOB weighted_kernels CONFIGURE_DEPENDS kernels/histogram/weighted/*.cu)
 target_sources(smemhist_kernels PRIVATE ${weighted_kernels})
 compile_together(smemhist_kernels weighted kernels/histogram/weighted finish sum)
-compile_together(smemhist_kernels weighted_partition kernels/histogram/weighted buckets sort)
+compile_together(smemhist_kernels weighted_partition kernels/histogram/weighted buckets prepare sort)
 
 # wgmma needs sm_90a, and CMake sets architectures by target, not by file.
 if(90 IN_LIST architectures)

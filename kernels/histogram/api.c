@@ -221,6 +221,30 @@ smemhist_status smemhist_run(const smemhist_request *request, void *scratch, siz
                                      : SMEMHIST_BAD_POINTER;
 }
 
+static bool can_judge_guess(const smemhist_request *request) {
+    return request->count && request->ignored && request->flags & SMEMHIST_COUNTS_64 &&
+           request->channels == (request->counts ? 0 : 1);
+}
+
+smemhist_status smemhist_run_with_guess(const smemhist_request *request, void *scratch,
+                                        size_t scratch_bytes, struct CUstream_st *stream,
+                                        volatile GuessVerdict *verdict) {
+    if (!can_judge_guess(request))
+        return SMEMHIST_BAD_FLAGS;
+    *verdict = GUESS_UNCHECKED;
+    HistogramJob job = {.scratch = scratch, .stream = stream, .verdict = verdict};
+    const smemhist_status status = serve(request, &job, &scratch_bytes, true);
+    if (status != SMEMHIST_OK)
+        return status;
+    // After a fault no verdict comes, so the stream is asked too. That is slower, and so seldom.
+    enum { READS_PER_QUERY = 1 << 16 };
+    cudaError_t error = cudaErrorNotReady;
+    for (uint32_t reads = 1; *verdict == GUESS_UNCHECKED && error == cudaErrorNotReady; reads++)
+        if (reads % READS_PER_QUERY == 0)
+            error = cudaStreamQuery(stream);
+    return *verdict == GUESS_UNCHECKED ? SMEMHIST_CUDA_ERROR : SMEMHIST_OK;
+}
+
 static smemhist_request request_of(const smemhist_spec *spec, size_t count) {
     const uint32_t flags = implied_range(spec->type, spec->lower, spec->upper);
     return (smemhist_request){.size = sizeof(smemhist_request),

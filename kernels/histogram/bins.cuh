@@ -115,6 +115,15 @@ __device__ inline void add_ignored(const HistogramJob &job, long long keys) {
         atomicAdd(reinterpret_cast<unsigned long long *>(job.ignored), keys);
 }
 
+// By one thread, once all keys have been seen.
+__device__ inline void judge_guess(const HistogramJob &job, const uint64_t *ignored,
+                                   bool last_bin_is_used) {
+    if (job.verdict)
+        *job.verdict = *ignored           ? GUESS_TOO_FEW
+                       : last_bin_is_used ? GUESS_RIGHT
+                                          : GUESS_MAYBE_TOO_MANY;
+}
+
 // For all of a warp's lanes together.
 __device__ inline void add_ignored_by_warp(const HistogramJob &job, uint32_t keys) {
     const uint32_t total = warp_add(keys);
@@ -187,8 +196,11 @@ cudaError_t launch_job(void (*kernel)(HistogramJob, Parameters...), Shape shape,
                        const HistogramJob &job, Parameters... arguments) {
     cudaFuncAttributes compiled = {};
     int driver = 0;
-    cudaError_t status = cudaFuncGetAttributes(&compiled, kernel);
-    if (status == cudaSuccess)
+    // The GPU is idle until a job's first kernel is queued, and that one mostly needs neither.
+    cudaError_t status = start == Start::EARLY || shape.shared_bytes
+                             ? cudaFuncGetAttributes(&compiled, kernel)
+                             : cudaSuccess;
+    if (status == cudaSuccess && start == Start::EARLY)
         status = cudaDriverGetVersion(&driver);
     // The limit is always the device's own, as another thread may be launching the same kernel.
     if (status == cudaSuccess && shape.shared_bytes)

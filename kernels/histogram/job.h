@@ -1,6 +1,7 @@
 // What the planner tells a kernel, and the sizes that both must agree on. It needs no CUDA.
 #pragma once
 
+#include "kernels/histogram/guess.h"
 #include "kernels/histogram/key_types.h"
 
 typedef enum {
@@ -88,7 +89,9 @@ typedef struct {
     void *scratch;
     struct CUstream_st *stream;
     HistogramKernel *choice; // if set, a kernel runs only if it finds itself there
-    bool accumulate;         // an earlier launch has cleared the outputs
+    // Of the kernels in a call that could write this, only one gets it. It may be NULL.
+    volatile GuessVerdict *verdict;
+    bool accumulate; // an earlier launch has cleared the outputs
 } HistogramJob;
 
 enum {

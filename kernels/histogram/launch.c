@@ -82,6 +82,7 @@ cudaError_t histogram_launch_wide(HistogramLaunch launch, const HistogramJob *jo
          first += safe_keys) {
         HistogramJob part = part_of(job, first, safe_keys);
         part.accumulate = false;
+        part.verdict = first + part.count == job->count ? job->verdict : NULL;
         error = histogram_launch_all(launch, &part);
         if (error == cudaSuccess)
             error = histogram_widen_launch(&part, outputs);

@@ -20,13 +20,5 @@ constexpr uint32_t WINDOW_BINS = 9 << 10;
 constexpr int LOW_BITS_PER_VECTOR = KEYS_PER_VECTOR<uint16_t>;
 constexpr int SORTED_VECTORS = TILE_KEYS / LOW_BITS_PER_VECTOR;
 
-__device__ inline uint32_t warp_inclusive_scan(uint32_t value) {
-    for (int distance = 1; distance < WARP; distance *= 2) {
-        const uint32_t lower = __shfl_up_sync(ALL_LANES, value, distance);
-        value += threadIdx.x % WARP >= distance ? lower : 0;
-    }
-    return value;
-}
-
 cudaError_t launch_sort(const HistogramJob &job, const Partition &partition);
 cudaError_t launch_store(const HistogramJob &job, const Partition &partition);

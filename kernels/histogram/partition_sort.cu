@@ -83,12 +83,7 @@ static __device__ void scan_cursors(SortSpace &space) {
 #pragma unroll
     for (int i = 0; i < CURSORS_PER_THREAD; i++)
         sum += counts[i] = own[i];
-    const uint32_t within_warp = warp_inclusive_scan(sum);
-    const uint32_t lane = threadIdx.x % WARP, warp = threadIdx.x / WARP;
-    if (lane == WARP - 1)
-        space.sums[warp] = within_warp;
-    __syncthreads();
-    uint32_t start = warp_sum(lane < warp ? space.sums[lane] : 0) + within_warp - sum;
+    uint32_t start = sum_before(sum, space.sums);
 #pragma unroll
     for (int i = 0; i < CURSORS_PER_THREAD; i++) {
         own[i] = start;

@@ -4,20 +4,21 @@
 constexpr int WIDEN_THREADS = 256;
 
 static __global__ void histogram_widen(const HistogramJob job, const WideOutputs outputs) {
-    const uint32_t bin = thread_in_grid();
-    if (bin < job.binning.all_counts) {
-        const uint32_t count = job.counts[bin];
-        if (!outputs.add)
-            outputs.counts[bin] = count;
-        else if (count)
-            outputs.counts[bin] += count;
+    // The bins go backwards, so that the thread with the last one, which has more to do, is first.
+    const uint32_t bin = job.binning.all_counts - 1 - thread_in_grid();
+    wait_for_earlier_kernels();
+    if (bin >= job.binning.all_counts)
+        return;
+    const uint64_t count = job.counts[bin] + (outputs.add ? outputs.counts[bin] : 0);
+    outputs.counts[bin] = count;
+    if (thread_in_grid() == 0 && outputs.ignored) {
+        const uint64_t ignored = *job.ignored + (outputs.add ? *outputs.ignored : 0);
+        *outputs.ignored = ignored;
+        judge_guess(job, &ignored, count);
     }
-    if (bin == 0 && outputs.ignored)
-        *outputs.ignored = (outputs.add ? *outputs.ignored : 0) + *job.ignored;
 }
 
 cudaError_t histogram_widen_launch(const HistogramJob *job, WideOutputs outputs) {
     const int blocks = (job->binning.all_counts - 1) / WIDEN_THREADS + 1;
-    return launch_job(histogram_widen, {blocks, WIDEN_THREADS}, Start::AFTER_EARLIER_WORK, *job,
-                      outputs);
+    return launch_job(histogram_widen, {blocks, WIDEN_THREADS}, Start::EARLY, *job, outputs);
 }

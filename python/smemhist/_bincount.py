@@ -1,20 +1,18 @@
 import operator
-import struct
 from typing import Any, SupportsIndex, cast
 
 from smemhist._dlpack import Array
-from smemhist._job import TOTAL_BYTES, Job, check_bins
+from smemhist._job import MOST_KINDS, TOTAL_BYTES, Job, check_bins
+from smemhist._library import GUESS_RIGHT, GUESS_TOO_FEW
 
 # From this size on, a second pass over the keys costs more than a guess from a sample of them.
 _GUESS_FROM_BYTES = 128 << 20
 _SAMPLE_BYTES = 4 << 20
 # How many bins past the sample's greatest key are counted too.
 _SPARE_BINS = 1024
-_TWO_WORDS = struct.Struct("QQ")
 
 # The sizes of the last two results, by the keys' type and length and the minlength. They decide only the speed.
 _recent_bins: dict[tuple[str, int, int], tuple[int, int]] = {}
-_MOST_KINDS = 256
 
 
 def bincount(
@@ -76,7 +74,7 @@ def _all_totals(job: Job, least_bins: int) -> Any:
     if found is None:
         bins = max(least_bins, _bins_needed(job))
         found = job.totals(bins), bins
-    if len(_recent_bins) >= _MOST_KINDS:
+    if len(_recent_bins) >= MOST_KINDS:
         _recent_bins.clear()
     _recent_bins[kind] = latest, found[1]
     return found[0]
@@ -92,15 +90,11 @@ def _bins_needed(job: Job, skipped_bytes: int = 0) -> int:
 
 def _totals_in_expected_bins(job: Job, least_bins: int, bins: int) -> tuple[Any, int] | None:
     """The totals and their number, or None if a key lies outside `bins` bins."""
-    # The number of keys outside follows the totals, so that one copy fetches it with the last of them.
-    totals = job.totals(bins, with_ignored=True)
-    # The GPU is still at work, so these cost no time.
-    expected, start = totals[:bins], job.framework.address(totals)
-    last, outside = _TWO_WORDS.unpack(job.read(start + (bins - 1) * TOTAL_BYTES, _TWO_WORDS.size))
-    if outside:
+    totals, verdict = job.guessed_totals(bins)
+    if verdict == GUESS_TOO_FEW:
         return None
-    if last or bins == least_bins:
-        return expected, bins
+    if verdict == GUESS_RIGHT or bins == least_bins:
+        return totals, bins
     # The last bin is empty, or its weights add up to 0.
     bins = max(least_bins, _bins_needed(job))
     return totals[:bins], bins

@@ -1,10 +1,10 @@
-"""The few calls of the CUDA driver that choose a device and wait for a stream.
+"""The few calls of the CUDA driver that choose a device, wait for a stream and read results.
 
 Unlike the runtime's cudaSetDevice, pushing a context leaves the thread as it was, with none if it had none.
 """
 
 import ctypes
-from ctypes import byref, c_char_p, c_int, c_size_t, c_uint64, c_void_p
+from ctypes import byref, c_char_p, c_int, c_size_t, c_uint32, c_uint64, c_void_p
 from functools import cache
 
 
@@ -53,3 +53,11 @@ def read(address: int, size: int, stream: c_void_p) -> bytes:
     _check(_driver().cuMemcpyDtoHAsync_v2(buffer, c_uint64(address), c_size_t(size), stream))
     wait(stream)
     return buffer.raw
+
+
+def mapped_word() -> c_uint32:
+    """Host memory that every GPU can write to. It is never freed, which would wait for them all."""
+    portable, mapped = 1, 2
+    address = c_void_p()
+    _check(_driver().cuMemHostAlloc(byref(address), c_size_t(ctypes.sizeof(c_uint32)), portable | mapped))
+    return c_uint32.from_address(address.value or 0)

@@ -1,6 +1,6 @@
 """One call's keys and weights, and the library's work on them, on their device and the caller's stream."""
 
-from ctypes import c_void_p
+from ctypes import c_uint32, c_void_p
 from typing import Any, final
 
 from smemhist import _driver, _library
@@ -12,6 +12,13 @@ _FIT_FLOAT32 = frozenset(("bool", "int8", "uint8", "int16", "uint16", "float16",
 # This is enough to find the extremes and to count in up to 65,536 bins, so that most calls allocate scratch once.
 _USUAL_SCRATCH_BYTES = 320 << 10
 TOTAL_BYTES = 8
+# Of calls that are remembered.
+MOST_KINDS = 256
+
+# The GPU is idle until a call is queued, so a repeated one does not ask the library for this again.
+_scratch_sizes: dict[tuple[object, ...], int] = {}
+# For verdicts. There are as many as there have been calls at once.
+_free_words: list[c_uint32] = []
 
 
 @final
@@ -75,7 +82,8 @@ class Job:
         if _driver.is_capturing(self._stream):
             raise RuntimeError(f"a CUDA graph cannot capture {reason}")
 
-    def _scratch(self, size: int = _USUAL_SCRATCH_BYTES) -> int:
+    def _scratch(self, size: int = 0) -> int:
+        size = max(size, _USUAL_SCRATCH_BYTES)
         if size > self._scratch_bytes:
             self._scratch_array = self.framework.empty(size, "uint8")
             self._scratch_address, self._scratch_bytes = self.framework.address(self._scratch_array), size
@@ -90,44 +98,57 @@ class Job:
         count = keys.size - skipped_bytes // keys.itemsize
         return _library.find_extremes(keys.dtype, keys.address + skipped_bytes, count, self._scratch(), self._stream)
 
+    def _scratch_needed(self, bins: int, edges: int) -> int:
+        keys, weights = self.keys, self.weights
+        kind = keys.device, keys.dtype, keys.size, weights and weights.dtype, bins, not edges
+        size = _scratch_sizes.get(kind)
+        if size is None:
+            if len(_scratch_sizes) >= MOST_KINDS:
+                _scratch_sizes.clear()
+            size = _scratch_sizes[kind] = _library.scratch_bytes(_library.request(keys, weights, bins, edges, 0, 0, 0))
+        return size
+
     def run(self, bins: int, *, counts: int = 0, sums: int = 0, ignored: int = 0, edges: int = 0) -> None:
         """Takes addresses, with 0 for none. Without edges, each key is its own bin."""
-        keys = self.keys
-        request = _library.Request(
-            _library.REQUEST_BYTES,
-            _library.COUNTS_64 | (_library.CLOSED if edges else 0),
-            _library.TYPES[keys.dtype],
-            keys.address,
-            keys.size,
-            bins,
-            edges=edges,
-            counts=counts,
-            ignored=ignored,
-        )
-        if self.weights is not None:
-            request.channels = 1
-            request.weight_type = _library.TYPES[self.weights.dtype]
-            request.weights[0] = self.weights.address
-            request.sums = sums
-        try:
-            _library.run(request, self._scratch(), self._scratch_bytes, self._stream)
-        except _library.ScratchTooSmall:
-            _library.run(request, self._scratch(_library.scratch_bytes(request)), self._scratch_bytes, self._stream)
+        size = self._scratch_needed(bins, edges)
+        request = _library.request(self.keys, self.weights, bins, edges, counts, sums, ignored)
+        _library.run(request, self._scratch(size), size, self._stream)
         if not self.framework.shares_stream:
             _driver.wait(self._stream)
 
-    def totals(self, bins: int, edges: int = 0, *, with_ignored: bool = False) -> Any:
-        """Each bin's count as int64, or with weights its sum as float64.
+    def _new_totals(self, bins: int) -> tuple[Any, int, int]:
+        """The array, and the addresses of the counts and of the sums, one of which is 0."""
+        if self.weights is None:
+            counts = self.framework.empty(bins, "int64")
+            return counts, self.framework.address(counts), 0
+        sums = self.framework.empty(bins, "float64")
+        return sums, 0, self.framework.address(sums)
 
-        With `with_ignored`, one more element follows, whose bits are the number of keys in no bin.
-        """
-        totals = self.framework.empty(bins + with_ignored, "int64" if self.weights is None else "float64")
+    def totals(self, bins: int, edges: int = 0) -> Any:
+        """Each bin's count as int64, or with weights its sum as float64."""
+        totals, counts, sums = self._new_totals(bins)
         if bins:
-            start = self.framework.address(totals)
-            counts, sums = (start, 0) if self.weights is None else (0, start)
-            ignored = start + bins * TOTAL_BYTES if with_ignored else 0
-            self.run(bins, counts=counts, sums=sums, ignored=ignored, edges=edges)
+            self.run(bins, counts=counts, sums=sums, edges=edges)
         return totals
+
+    def guessed_totals(self, bins: int) -> tuple[Any, int]:
+        """The same, and the library's verdict on that number of bins."""
+        totals, counts, sums = self._new_totals(bins)
+        size = self._scratch_needed(bins, 0)
+        # The number of ignored keys comes first in the scratch.
+        start = self._scratch(TOTAL_BYTES + size)
+        request = _library.request(self.keys, self.weights, bins, 0, counts, sums, start)
+        try:
+            word = _free_words.pop()
+        except IndexError:
+            word = _driver.mapped_word()
+        _library.run_with_guess(request, start + TOTAL_BYTES, size, self._stream, word)
+        verdict = word.value
+        # After an error a kernel may still write to it, so only here is it free again.
+        _free_words.append(word)
+        if not self.framework.shares_stream:
+            _driver.wait(self._stream)
+        return totals, verdict
 
 
 def check_bins(bins: int, cause: str) -> None:

@@ -1,13 +1,16 @@
-"""smemhist.h in ctypes. The package carries its own copy of the library."""
+"""smemhist.h and guess.h in ctypes. The package carries its own copy of the library."""
 
 import ctypes
-from ctypes import byref, c_char_p, c_double, c_int, c_int64, c_size_t, c_uint32, c_uint64, c_void_p
+import struct
+from ctypes import byref, c_char_p, c_double, c_int64, c_size_t, c_uint32, c_uint64, c_void_p
 from importlib.resources import files
 
+from smemhist._dlpack import View
+
 MAX_BINS = 1 << 25
-MAX_CHANNELS = 8
-CLOSED, COUNTS_64 = 2, 4
-TYPES = {
+GUESS_RIGHT, GUESS_TOO_FEW = 1, 2
+_CLOSED, _COUNTS_64 = 2, 4
+_TYPES = {
     "bool": 0,
     "uint8": 0,
     "uint16": 1,
@@ -23,39 +26,12 @@ TYPES = {
     "float64": 11,
 }
 
-
-class ScratchTooSmall(RuntimeError):
-    """Nothing was queued, so the call can be made again with more."""
-
-
 # The statuses that blame an argument are those for its pointer, type, bins, range, count and weights.
-_ERRORS: dict[int, type[Exception]] = {**dict.fromkeys((1, 2, 3, 4, 5, 15), ValueError), 7: ScratchTooSmall}
+_BAD_ARGUMENTS = (1, 2, 3, 4, 5, 15)
 
-
-class Request(ctypes.Structure):
-    """The fields that we use. The library takes those past `size` as 0."""
-
-    _fields_ = (
-        ("size", c_size_t),
-        ("flags", c_uint32),
-        ("type", c_int),
-        ("keys", c_void_p),
-        ("count", c_size_t),
-        ("bins", c_uint32),
-        ("lower", c_double),
-        ("upper", c_double),
-        ("edges", c_void_p),
-        ("counts", c_void_p),
-        ("ignored", c_void_p),
-        ("channels", c_uint32),
-        ("weight_type", c_int),
-        ("weights", c_void_p * MAX_CHANNELS),
-        ("weight_stride", c_size_t),
-        ("sums", c_void_p),
-    )
-
-
-REQUEST_BYTES = ctypes.sizeof(Request)
+# smemhist_request as far as `sums`, with zeros for the range, seven channels and the stride. The library takes the
+# fields past `size` as 0. Packing this takes a fraction of the time that filling a ctypes.Structure does.
+_REQUEST = struct.Struct("NIiPNI20xPPPIiP64xP")
 
 # In an editable install it does not lie beside this file.
 _library = ctypes.CDLL(str(files("smemhist") / "libsmemhist.so"))
@@ -64,17 +40,31 @@ _library.smemhist_status_string.restype = c_char_p
 
 def _check(status: int) -> None:
     if status:
-        raise _ERRORS.get(status, RuntimeError)(f"libsmemhist: {_library.smemhist_status_string(status).decode()}")
+        kind = ValueError if status in _BAD_ARGUMENTS else RuntimeError
+        raise kind(f"libsmemhist: {_library.smemhist_status_string(status).decode()}")
 
 
-def scratch_bytes(request: Request) -> int:
+def request(keys: View, weights: View | None, bins: int, edges: int, counts: int, sums: int, ignored: int) -> bytes:
+    """Takes addresses, with 0 for none. Without edges, each key is its own bin."""
+    flags = _COUNTS_64 | _CLOSED if edges else _COUNTS_64
+    channel = (0, 0, 0) if weights is None else (1, _TYPES[weights.dtype], weights.address)
+    return _REQUEST.pack(
+        _REQUEST.size, flags, _TYPES[keys.dtype], keys.address, keys.size, bins, edges, counts, ignored, *channel, sums
+    )
+
+
+def scratch_bytes(request: bytes) -> int:
     size = c_size_t()
-    _check(_library.smemhist_request_scratch(byref(request), byref(size)))
+    _check(_library.smemhist_request_scratch(request, byref(size)))
     return size.value
 
 
-def run(request: Request, scratch: int, size: int, stream: c_void_p) -> None:
-    _check(_library.smemhist_run(byref(request), c_void_p(scratch), c_size_t(size), stream))
+def run(request: bytes, scratch: int, size: int, stream: c_void_p) -> None:
+    _check(_library.smemhist_run(request, c_void_p(scratch), c_size_t(size), stream))
+
+
+def run_with_guess(request: bytes, scratch: int, size: int, stream: c_void_p, verdict: c_uint32) -> None:
+    _check(_library.smemhist_run_with_guess(request, c_void_p(scratch), c_size_t(size), stream, byref(verdict)))
 
 
 def find_extremes(dtype: str, keys: int, count: int, scratch: int, stream: c_void_p) -> tuple[float, float]:
@@ -82,6 +72,6 @@ def find_extremes(dtype: str, keys: int, count: int, scratch: int, stream: c_voi
     member = c_double if "float" in dtype else c_int64 if dtype.startswith("int") else c_uint64
     found = (member * 2)()
     _check(
-        _library.smemhist_find_extremes(TYPES[dtype], c_void_p(keys), c_size_t(count), found, c_void_p(scratch), stream)
+        _library.smemhist_find_extremes(_TYPES[dtype], c_void_p(keys), c_size_t(count), found, c_void_p(scratch), stream)
     )
     return found[0], found[1]

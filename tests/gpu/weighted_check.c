@@ -43,7 +43,9 @@ typedef struct {
     size_t count;
     Distribution keys;
     WeightKind weights; // of the first channel; each of the others has the next kind if `mixed`
-    size_t offset;      // of the keys, the weights and the scratch from an aligned address
+    // Unless this is 0, the weights have so many exponents up to `greatest_exponent`, and no kind.
+    int exponents, greatest_exponent;
+    size_t offset; // of the keys, the weights and the scratch from an aligned address
     size_t max_shared_bytes;
     uint32_t more_batches; // that are added to the first
     bool mixed, interleaved, no_counts, counts_64, keeps_exact, has_edges, in_graph;
@@ -57,6 +59,14 @@ static double outlier_factor(uint32_t draw) {
     return draw == 0 ? 1e30 : draw == 1 ? 1e-30 : draw >= 50;
 }
 
+// Most are as large as they can be and of one sign, so that their sums fill a window.
+static double filling_weight(const Case *test, bool is_small, double signed_one) {
+    if (is_small)
+        return ldexp(signed_one, test->greatest_exponent - test->exponents + 1);
+    const double all_ones = test->weight_type == SMEMHIST_F32 ? 0x1.fffffep0 : 0x1.fffffffffffffp0;
+    return ldexp(test->exponents % 2 ? all_ones : -all_ones, test->greatest_exponent);
+}
+
 static double draw_weight(WeightKind kind, const Case *test, size_t item, Random *random) {
     const bool single = test->weight_type == SMEMHIST_F32;
     const int least = single ? -149 : -1074;
@@ -64,6 +74,8 @@ static double draw_weight(WeightKind kind, const Case *test, size_t item, Random
     const double signed_one = (random_below(random, 2) ? 1 : -1) * (1 + unit_random(random));
     const double normal = signed_one * unit_random(random) * unit_random(random);
     const uint32_t rare = random_below(random, 500);
+    if (test->exponents)
+        return filling_weight(test, rare < 50, signed_one);
     switch (kind) {
     case WIDE:
         return ldexp(signed_one, (int)random_below(random, 201) - 100);
@@ -418,6 +430,23 @@ static void check_partition(smemhist_type type, bool small) {
     }
 }
 
+// Buckets round their own sums if a window holds them whole. These lie on both sides of that limit,
+// and their sums reach the denormals and infinity.
+static void check_rounded_buckets(smemhist_type type, bool small) {
+    const Distribution keys[] = {DATA_CONSTANT, DATA_UNIFORM, DATA_HOT, DATA_SORTED, DATA_TWOKEYS};
+    const int most = type == SMEMHIST_F32 ? 127 : 1023;
+    for (int i = 0; i < 24; i += small ? 11 : 1) {
+        Case test = basic_case(type, i % 2 ? 1 << 20 : 400001, i % 8 == 2 ? 2 : 1,
+                               (size_t)SORTED_COUNT * (i % 5 == 1 && !small ? 32 : 1) + (size_t)i);
+        test.keys = keys[(size_t)i % COUNT_OF(keys)];
+        test.exponents = 1 + 4 * i + i % 3;
+        const int greatest[] = {0, test.exponents - most, most - 10};
+        test.greatest_exponent = greatest[i % 3];
+        test.no_counts = i % 4;
+        expect(test);
+    }
+}
+
 static void check_long_partitions(smemhist_type type) {
     // The first batch is too short to be sorted, and the later ones reach further limbs.
     for (uint32_t i = 0; i < 2; i++) {
@@ -488,6 +517,7 @@ int main(int argc, char **argv) {
         check_layouts(types[i], small ? 1000 : 10000, small);
         check_slices(types[i], small);
         check_partition(types[i], small);
+        check_rounded_buckets(types[i], small);
         // Only a long input gives each warp many batches, and each word many carries.
         for (uint32_t j = 0; j < (small ? 0 : 4); j++) {
             Case test = basic_case(types[i], j % 2 ? 16384 : 1024, 6, 1000003);

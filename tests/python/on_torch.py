@@ -10,6 +10,7 @@ import numpy as np
 import smemhist
 import torch
 from like_numpy import keys, normal, weights
+from smemhist import _bincount
 
 
 class Tests(like_numpy.Tests):
@@ -68,6 +69,22 @@ class Tests(like_numpy.Tests):
                 values[place], values[place + 1] = 9, -7
                 self.assertEqual(smemhist.histogram(values, 1)[1].tolist(), [-7, 9], (dtype, place))
                 values[place : place + 2] = 0
+
+    def test_guesses_at_many_bins(self) -> None:
+        """The verdict comes from the first sort, from a later one, from a later pass, or from the counts."""
+        for bins, size, dtype in (
+            (1 << 20, 100_000, "float32"),
+            (1 << 20, 5_000_000, "float64"),
+            (1_200_000, 100_000, "float64"),
+            (1 << 20, 5_000_000, None),
+        ):
+            values = keys(bins - 1, size=size)
+            masses = weights(dtype, size) if dtype else None
+            for place in (0, -1):
+                for key in (bins - 1, bins - 2, bins, 7):
+                    values[place] = key
+                    _bincount._recent_bins["int32", size, 0] = bins, bins
+                    self.agree("bincount", values, weights=masses)
 
     def test_sums_are_exact(self) -> None:
         masses = np.ldexp(normal("float64"), keys(200) - 100)

@@ -1,9 +1,11 @@
 // Stands in for libsmemhist and for the CUDA driver, on host memory, so that the Python package can
 // be tested with no GPU. The real headers give it their layouts and their symbols' names.
+#include "kernels/histogram/guess.h"
 #include "kernels/histogram/key_types.h"
 
 #include <cuda.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 // What the tests read and set. Device number d has the context &contexts[d].
@@ -58,6 +60,13 @@ CUresult cuMemcpyDtoHAsync(void *dstHost, CUdeviceptr srcDevice, size_t ByteCoun
                            CUstream hStream) {
     memcpy(dstHost, (const void *)srcDevice, ByteCount); // NOLINT(performance-no-int-to-ptr)
     return hStream == standin_stream_used ? CUDA_SUCCESS : CUDA_ERROR_INVALID_HANDLE;
+}
+
+CUresult cuMemHostAlloc(void **pp, size_t bytesize, unsigned int Flags) {
+    if (!standin_depth || Flags != (CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP))
+        return CUDA_ERROR_INVALID_CONTEXT;
+    *pp = malloc(bytesize);
+    return *pp ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
 }
 
 static bool note_pass(struct CUstream_st *stream) {
@@ -117,9 +126,8 @@ smemhist_status smemhist_request_scratch(const smemhist_request *request, size_t
         return SMEMHIST_BAD_SIZE;
     if ((request->flags & ~(uint32_t)SMEMHIST_CLOSED) != SMEMHIST_COUNTS_64)
         return SMEMHIST_BAD_FLAGS;
-    if (request->channels ? !key_is_float(request->weight_type) ||
-                                key_bytes(request->weight_type) < sizeof(float) || !request->sums
-                          : !request->counts)
+    if (request->channels && request->weight_type != SMEMHIST_F32 &&
+        request->weight_type != SMEMHIST_F64)
         return SMEMHIST_BAD_WEIGHTS;
     return request->bins && request->bins <= SMEMHIST_MAX_BINS ? SMEMHIST_OK : SMEMHIST_BAD_BINS;
 }
@@ -130,6 +138,8 @@ smemhist_status smemhist_run(const smemhist_request *request, void *scratch, siz
     const smemhist_status status = smemhist_request_scratch(request, &needed);
     if (status != SMEMHIST_OK)
         return status;
+    if (request->channels ? !request->sums : !request->counts)
+        return SMEMHIST_BAD_POINTER;
     if (scratch_bytes < needed)
         return SMEMHIST_SCRATCH_TOO_SMALL;
     memset(scratch, 1, needed);
@@ -153,6 +163,22 @@ smemhist_status smemhist_run(const smemhist_request *request, void *scratch, siz
     if (request->ignored)
         *request->ignored = ignored;
     return note_pass(stream) ? SMEMHIST_OK : SMEMHIST_NO_DEVICE;
+}
+
+smemhist_status smemhist_run_with_guess(const smemhist_request *request, void *scratch,
+                                        size_t scratch_bytes, struct CUstream_st *stream,
+                                        volatile GuessVerdict *verdict) {
+    const smemhist_status status = smemhist_run(request, scratch, scratch_bytes, stream);
+    if (status != SMEMHIST_OK)
+        return status;
+    const uint32_t last = request->bins - 1;
+    const bool is_used =
+        request->channels ? request->sums[last] != 0 : ((uint64_t *)request->counts)[last] != 0;
+    *verdict = is_used ? GUESS_RIGHT : GUESS_MAYBE_TOO_MANY;
+    if (*request->ignored)
+        *verdict = GUESS_TOO_FEW;
+    standin_waits++;
+    return SMEMHIST_OK;
 }
 
 static smemhist_key as_key(smemhist_type type, long double value) {

@@ -20,6 +20,10 @@ cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaM
     return cudaMemcpy(dst, src, count, kind);
 }
 
+cudaError_t cudaStreamQuery(cudaStream_t stream) {
+    return cudaDeviceSynchronize();
+}
+
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
     return cudaDeviceSynchronize();
 }

@@ -151,6 +151,19 @@ TEST(random_sums_match_the_reference) {
     }
 }
 
+TEST(a_long_integer_rounds_as_a_cast_does) {
+    Random random = {1};
+    for (int bits = 1; bits < 127; bits++)
+        for (int i = 0; i < 600; i++) {
+            const __uint128_t drawn =
+                (__uint128_t)random_next(&random) << 64 | random_next(&random);
+            // Only the leading 54 bits are drawn, so half are ties, or lie just beside one.
+            const __int128_t number = (__int128_t)(drawn >> 74 << 74 >> (128 - bits)) + i % 3 - 1;
+            assert_int_equal(bits_of(rounded_integer(number)), bits_of((double)number));
+            assert_int_equal(bits_of(rounded_integer(-number)), bits_of((double)-number));
+        }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cancellation_loses_nothing),
@@ -161,6 +174,7 @@ int main(void) {
         cmocka_unit_test(carries_make_room_for_any_number_of_additions),
         cmocka_unit_test(signed_digits_make_up_the_shifted_value),
         cmocka_unit_test(random_sums_match_the_reference),
+        cmocka_unit_test(a_long_integer_rounds_as_a_cast_does),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -182,6 +182,19 @@ HOST_AND_DEVICE uint64_t rounder_finish(Rounder *rounder, uint32_t specials) {
                           DIGIT_BITS * (rounder->leading_limb - 2), digits.rest != 0);
 }
 
+// The nearest double, far sooner than a cast gives it. Two doubles hold 105 bits exactly, and their
+// sum rounds once. Of a longer number's lowest bits it matters only whether any is set.
+HOST_AND_DEVICE double rounded_integer(__int128_t number) {
+    const int dropped = 22;
+    const uint64_t highest = (uint64_t)(number >> 64) + (UINT64_C(1) << 41);
+    const bool is_long = highest >> 42;
+    const bool drops_any = (uint32_t)number << (DIGIT_BITS - dropped);
+    const __int128_t kept = is_long ? number >> dropped | drops_any : number;
+    const int64_t high = (int64_t)(kept >> 52);
+    const int64_t low = (int64_t)kept & ((INT64_C(1) << 52) - 1);
+    return ((double)high * 0x1p52 + (double)low) * (is_long ? 1 << dropped : 1);
+}
+
 // The limbs that sums of such weights can reach. Above the largest weight's digits, one takes what
 // a block's window carries out, one that carry's own high digit, and the last is never carried
 // from.

@@ -4,6 +4,8 @@
 #include "kernels/histogram/weighted/totals.cuh"
 
 constexpr int FINISH_THREADS = 128;
+// As many as an SM holds at once. More would take long to start even if they had nothing to do.
+constexpr int FINISH_BLOCKS_PER_SM = 8;
 
 static __global__ __launch_bounds__(FULL_BLOCK) void weighted_clear(const HistogramJob job,
                                                                     const WeightedPass pass,
@@ -13,8 +15,9 @@ static __global__ __launch_bounds__(FULL_BLOCK) void weighted_clear(const Histog
     for (uint32_t channel = 0; channel < pass.channels; channel++)
         clear_cells(ChannelTotals::of(pass.totals, channel).rows, cells);
     if (pass.sorting.threads)
-        clear_global(pass.sorting.header->reached_limbs, offsetof(SortingHeader, totals) / 4);
-    if (cells)
+        clear_global(reinterpret_cast<uint32_t *>(pass.sorting.header),
+                     offsetof(SortingHeader, totals) / 4);
+    if (cells || pass.sorting.may_round)
         clear_global(pass.totals.used, SMEMHIST_MAX_CHANNELS);
     if (job.accumulate)
         return;
@@ -61,24 +64,29 @@ static __device__ void carry_bin(ChannelTotals totals, uint32_t bin, LimbRange u
 
 // With no old sums to add, it takes far fewer registers and instructions.
 template <bool AddsOld>
-static __global__ void weighted_finish(const HistogramJob, const WeightedPass pass, Finish finish) {
+static __global__ void weighted_finish(const HistogramJob job, const WeightedPass pass,
+                                       Finish finish) {
     const uint32_t channel = blockIdx.x % pass.channels;
-    const uint32_t bin = blockIdx.x / pass.channels * FINISH_THREADS + threadIdx.x;
     wait_for_earlier_kernels();
-    if (bin >= pass.summed_bins)
+    if (pass.sorting.may_round && pass.sorting.header->rounded[channel].words)
         return;
     const ChannelTotals totals = ChannelTotals::of(pass.totals, channel);
     const LimbRange used = limbs_of(pass.totals.used[channel], pass.totals);
-    if (finish.round) {
-        uint64_t &sum = reinterpret_cast<uint64_t *>(pass.sums)[channel * pass.sums_stride + bin];
-        sum = round_bin(totals, bin, used, AddsOld ? sum : 0);
-    }
-    if (finish.carry)
-        carry_bin(totals, bin, used);
-    if (finish.clear) {
-        *totals.specials(bin) = 0;
-        for (int limb = used.begin; limb < used.end; limb++)
-            *totals.limb(bin, limb) = 0;
+    uint64_t *sums = reinterpret_cast<uint64_t *>(pass.sums) + channel * pass.sums_stride;
+#pragma unroll 1
+    for (uint32_t bin = blockIdx.x / pass.channels * FINISH_THREADS + threadIdx.x;
+         bin < pass.summed_bins; bin += gridDim.x / pass.channels * FINISH_THREADS) {
+        if (finish.round)
+            sums[bin] = round_bin(totals, bin, used, AddsOld ? sums[bin] : 0);
+        if (bin == pass.summed_bins - 1)
+            judge_guess(job, pass.ignored, finish.round && sums[bin]);
+        if (finish.carry)
+            carry_bin(totals, bin, used);
+        if (finish.clear) {
+            *totals.specials(bin) = 0;
+            for (int limb = used.begin; limb < used.end; limb++)
+                *totals.limb(bin, limb) = 0;
+        }
     }
 }
 
@@ -93,7 +101,8 @@ cudaError_t weighted_clear_launch(const HistogramJob *job, const WeightedPass *p
 
 cudaError_t weighted_finish_launch(const HistogramJob *job, const WeightedPass *pass,
                                    Finish finish) {
-    const int blocks = ((pass->summed_bins - 1) / FINISH_THREADS + 1) * pass->channels;
+    const uint32_t resident = job->shape.device.sms * FINISH_BLOCKS_PER_SM / pass->channels;
+    const int blocks = min((pass->summed_bins - 1) / FINISH_THREADS + 1, resident) * pass->channels;
     return launch_job(finish.add_old ? weighted_finish<true> : weighted_finish<false>,
                       {blocks, FINISH_THREADS}, Start::EARLY, *job, *pass, finish);
 }

@@ -18,9 +18,11 @@ KERNEL_API cudaError_t weighted_clear_launch(const HistogramJob *job, const Weig
                                              int rows);
 // For from 1 to MAX_KEYS_PER_LAUNCH keys.
 KERNEL_API cudaError_t weighted_sum_launch(const HistogramJob *job, const WeightedPass *pass);
-// A pass that sorts has these two in its place, for as many tiles as the scratch has room for.
+// A pass that sorts has these three in its place, for as many tiles as the scratch has room for.
 KERNEL_API cudaError_t weighted_sort_launch(const HistogramJob *job, const WeightedPass *pass,
                                             uint32_t channel);
+KERNEL_API cudaError_t weighted_prepare_launch(const HistogramJob *job, const WeightedPass *pass,
+                                               uint32_t channel);
 KERNEL_API cudaError_t weighted_buckets_launch(const HistogramJob *job, const WeightedPass *pass,
                                                uint32_t channel);
 KERNEL_API cudaError_t weighted_finish_launch(const HistogramJob *job, const WeightedPass *pass,

@@ -13,6 +13,8 @@ enum {
     MANY_HOT_SLOTS = 16,
     // A warp empties those with one lane for each word.
     MAX_WINDOW_WORDS = WARP,
+    // A sum that is rounded straight from its window fits a 128-bit integer.
+    MAX_ROUNDED_WORDS = 4,
     // Each row of slots may start this many banks after the last.
     ROW_STAGGER = 4,
 
@@ -35,10 +37,17 @@ HOST_AND_DEVICE size_t totals_cells(Totals totals, uint32_t channels) {
     return (size_t)channels * (size_t)(1 + totals.limbs) * totals.bins;
 }
 
+// The exponents that a block adds up in shared memory, and the words that each bin needs for them.
+typedef struct {
+    uint32_t least_exponent, words;
+} Window;
+
 // For a pass that sorts its items first. sorting.h has the sizes that follow from it.
 typedef struct {
     uint32_t threads; // for each tile, or 0 if there is no sort
     uint32_t tiles;   // that the scratch has room for
+    // One sort takes every item and nothing else is added, so a bucket's sums are the final ones.
+    bool may_round;
     struct SortingHeader *header;
 } Sorting;
 
@@ -56,7 +65,9 @@ typedef struct {
 
     void *counts;
     uint32_t count_bytes; // 0 unless this pass counts
-    double *sums;         // of its first channel and bin
+    // The request's, also in a pass that does not add to it.
+    const uint64_t *ignored;
+    double *sums; // of its first channel and bin
     size_t sums_stride;
 
     int blocks_per_channel, shared_bytes;

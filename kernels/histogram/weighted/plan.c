@@ -182,6 +182,9 @@ WeightedPlan weighted_plan(const smemhist_request *request, const Binning *binni
     if (sorting_pays(&pass, request))
         plan.sorting_bytes = plan_sorting(&pass, request->count, device,
                                           MAX_SCRATCH_BYTES - SCRATCH_ALIGNMENT - for_totals);
+    pass.sorting.may_round = plan.sorting_bytes && is_whole && pass.reached_bins == request->bins &&
+                             !request->exact_sums && !(request->flags & SMEMHIST_ADD) &&
+                             request->count <= (size_t)pass.sorting.tiles * tile_items(&pass);
     if (plan.sorting_bytes || for_totals)
         plan.scratch_bytes = SCRATCH_ALIGNMENT + plan.sorting_bytes + for_totals;
     plan.can_count = is_whole && counting.keeps_bins && !pass.sorting.threads &&

@@ -28,6 +28,8 @@ static cudaError_t queue_partition(HistogramJob job, const WeightedPass *pass) {
     for (uint32_t channel = 0; error == cudaSuccess && channel < pass->channels; channel++) {
         error = weighted_sort_launch(&job, pass, channel);
         if (error == cudaSuccess)
+            error = weighted_prepare_launch(&job, pass, channel);
+        if (error == cudaSuccess)
             error = weighted_buckets_launch(&job, pass, channel);
         job.ignored = NULL;
     }
@@ -39,12 +41,15 @@ static cudaError_t queue_sums(const smemhist_request *request, uint32_t channel,
                               WeightedPass pass) {
     cudaError_t error = cudaSuccess;
     size_t carried = 0;
+    volatile GuessVerdict *verdict = job.verdict;
+    job.verdict = NULL;
     for (size_t first = 0; error == cudaSuccess && first < request->count; first += job.count) {
         point_at_items(request, channel, first, &job, &pass);
         if (first + job.count - carried > MAX_KEYS_PER_LAUNCH) {
             error = weighted_finish_launch(&job, &pass, (Finish){.carry = true});
             carried = first;
         }
+        job.verdict = first + job.count == request->count ? verdict : NULL;
         if (error == cudaSuccess)
             error = pass.sorting.threads ? queue_partition(job, &pass)
                                          : weighted_sum_launch(&job, &pass);
@@ -66,14 +71,23 @@ static cudaError_t queue_pass(const smemhist_request *request, uint32_t channel,
                            .add_old = job->accumulate && !request->exact_sums,
                            .carry = request->exact_sums != NULL,
                            .clear = !is_last};
-    const cudaError_t error = reached ? queue_sums(request, channel, *job, pass) : cudaSuccess;
-    return error != cudaSuccess ? error : weighted_finish_launch(job, &pass, finish);
+    // A sort has seen every key long before their sums are ready.
+    const bool judges_early = reached && pass.sorting.threads;
+    HistogramJob summing = *job;
+    HistogramJob finishing = *job;
+    summing.verdict = is_last && judges_early ? job->verdict : NULL;
+    finishing.verdict = is_last && !judges_early ? job->verdict : NULL;
+    const cudaError_t error = reached ? queue_sums(request, channel, summing, pass) : cudaSuccess;
+    return error != cudaSuccess ? error : weighted_finish_launch(&finishing, &pass, finish);
 }
 
-// A partition clears the limbs that it needs, but exact sums may go on to a call without one.
+// A partition clears the limbs that it needs, but exact sums may go on to a call without one. One
+// that may round from its buckets also clears the specials, if it needs them.
 static int rows_to_clear(const smemhist_request *request, const WeightedPass *pass) {
     if (request->exact_sums)
         return request->flags & SMEMHIST_ADD ? 0 : 1 + pass->totals.limbs;
+    if (pass->sorting.may_round)
+        return 0;
     return pass->sorting.threads ? 1 : 1 + pass->totals.limbs;
 }
 
@@ -88,6 +102,7 @@ cudaError_t weighted_queue(const smemhist_request *request, const WeightedPlan *
     WeightedPass pass = plan->pass;
     pass.sorting.header = (SortingHeader *)scratch;
     pass.counts = request->counts;
+    pass.ignored = request->ignored;
     pass.totals.used = (uint32_t *)start;
     pass.totals.rows = (int64_t *)(start + TOTALS_HEADER_BYTES);
     cudaError_t error = weighted_clear_launch(&job, &pass, rows_to_clear(request, &pass));

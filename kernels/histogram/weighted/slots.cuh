@@ -5,6 +5,8 @@
 #include "kernels/histogram/weighted/survey.cuh"
 #include "kernels/histogram/weighted/totals.cuh"
 
+#include <float.h>
+
 // A word stands for its value less this, so that small sums of either sign do not wrap it. Its
 // low bits keep sums of round digits from landing just on a wrap.
 constexpr uint32_t WORD_ZERO = 0x85555555;
@@ -90,7 +92,8 @@ __device__ inline void start_slots(const WeightedPass &pass, Share share, bool c
 }
 
 // The rest, by the thread that did that. Copies keep lanes apart, so there are as many as fit.
-__device__ inline void lay_out_slots(const WeightedPass &pass, Window window, WeightFormat format) {
+__device__ inline void lay_out_slots(const WeightedPass &pass, Window window, WeightFormat format,
+                                     uint32_t most_copies) {
     Slots &slots = block_slots;
     const uint32_t kept = slots.kept, room = first_spill_word(&pass) - slots.start;
     const auto fits = [&](uint32_t copies, uint32_t hot_slots) {
@@ -98,7 +101,7 @@ __device__ inline void lay_out_slots(const WeightedPass &pass, Window window, We
     };
     const uint32_t hot_slots = fits(1, MANY_HOT_SLOTS) ? MANY_HOT_SLOTS : FEW_HOT_SLOTS;
     uint32_t copies = 1;
-    while (kept && copies < WARP && fits(2 * copies, hot_slots))
+    while (kept && copies < most_copies && fits(2 * copies, hot_slots))
         copies *= 2;
     slots.window = window;
     slots.position = exponent_position(window.least_exponent, format);
@@ -193,6 +196,26 @@ __device__ inline void merge_slots() {
         totals.add(bin, lowest + slots.window.words, from_below);
     }
     block_spills.finish();
+}
+
+// The same for one copy of a window that window_for_all chose, whose sums need no totals.
+__device__ inline void round_slots(double *sums) {
+    const Slots slots = block_slots;
+    const double unit = ldexp(DBL_TRUE_MIN, slots.position);
+#pragma unroll 2
+    for (uint32_t number = threadIdx.x; number < slots.kept; number += FULL_BLOCK) {
+        __uint128_t words = 0, zeros = 0;
+#pragma unroll
+        for (uint32_t row = MAX_ROUNDED_WORDS; row--;) {
+            const uint32_t word =
+                row < slots.window.words ? *slots.word(row, slots.first_slot(number)) : WORD_ZERO;
+            words = words << DIGIT_BITS | word;
+            zeros = zeros << DIGIT_BITS | WORD_ZERO;
+        }
+        // Scaling rounds no further: a sum that ends up denormal has too few bits to lose any.
+        if (const uint32_t bin = slots.bin_at(slots.own.first + number); bin < slots.reached_bins)
+            sums[bin] = rounded_integer(static_cast<__int128_t>(words - zeros)) * unit;
+    }
 }
 
 // The bits of Totals.used for all that the block may have added to.

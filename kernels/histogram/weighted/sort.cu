@@ -30,6 +30,7 @@ template <typename Bits> static __device__ ItemRange place_buckets(Tile<Bits> ti
     struct __align__(16) Cursors {
         uint32_t at[CURSORS_PER_BUCKET];
     };
+    __shared__ uint32_t sums[WARP];
     Cursors *own = reinterpret_cast<Cursors *>(tile.cursors(threadIdx.x));
     Cursors cursors = threadIdx.x <= last ? *own : Cursors{};
     uint32_t items = 0;
@@ -38,7 +39,7 @@ template <typename Bits> static __device__ ItemRange place_buckets(Tile<Bits> ti
         items += cursor;
         cursor = items - cursor;
     }
-    const uint32_t begin = sum_before(items + -items % ITEMS_PER_VECTOR);
+    const uint32_t begin = sum_before(items + -items % ITEMS_PER_VECTOR, sums);
 #pragma unroll
     for (uint32_t &cursor : cursors.at)
         cursor += begin;
@@ -48,28 +49,31 @@ template <typename Bits> static __device__ ItemRange place_buckets(Tile<Bits> ti
     return {begin, begin + items};
 }
 
-// The range of the weights that add to limbs. Zeros and specials do not, and wrap around out of it.
+// The range of a thread's weights. Zeros wrap around out of `below_least`, and specials out of
+// `above_finite`.
 template <typename Bits> struct Sizes {
     static constexpr int SHIFT = HEIGHT_SHIFT<Bits>;
-    uint32_t below_least = ~0U, above_most = 0;
+    uint32_t below_least = ~0U, above_finite = 0, most = 0;
 
     __device__ void take(Bits weight) {
         const bool has_low_bits = sizeof weight == 8 && static_cast<uint32_t>(weight);
         const uint32_t size = 2 * highest_word(weight) + has_low_bits;
         below_least = min(below_least, size - 1);
-        above_most = max(above_most, size + (1 << SHIFT));
+        above_finite = max(above_finite, size + (1 << SHIFT));
+        most = max(most, size);
     }
 
-    // Above a weight's digits a window may carry into one word, which lies across two limbs.
-    __device__ uint32_t limbs() const {
-        const WeightFormat format = weight_format(sizeof(Bits));
-        const uint32_t least = below_least >> SHIFT, end = above_most >> SHIFT;
-        return least >= end
-                   ? 0
-                   : limb_bits(exponent_position(least, format) / DIGIT_BITS,
-                               exponent_position(end - 1, format) / DIGIT_BITS + format.digits + 1);
+    __device__ Exponents of_warp() const {
+        return {~warp_min(below_least) >> SHIFT, warp_max(above_finite) >> SHIFT,
+                warp_max(most) >> SHIFT};
     }
 };
+
+static __device__ void extend(Exponents &all, Exponents part) {
+    atomicMax(&all.below_special, part.below_special);
+    atomicMax(&all.finite_end, part.finite_end);
+    atomicMax(&all.greatest, part.greatest);
+}
 
 // A bucket has `bins` bins, and `per_bucket` is 2^36 over that, as a division would be slow.
 template <typename Bits, typename Batch>
@@ -77,7 +81,8 @@ static __global__ ONE_BLOCK_PER_SM void weighted_sort(const HistogramJob job,
                                                       const WeightedPass pass, const Sorted sorted,
                                                       uint32_t bins, uint32_t per_bucket) {
     constexpr int batches = SORTED_PER_THREAD / Batch::ITEMS, warp_batch = WARP * Batch::ITEMS;
-    __shared__ uint32_t block_ignored, block_limbs, block_vectors;
+    __shared__ uint32_t block_ignored, block_vectors;
+    __shared__ Exponents block_exponents;
     const Column keys = {static_cast<const char *>(job.keys), job.binning.key_bytes};
     const Column weights = {pass.weights[sorted.channel], pass.weight_stride};
     const uint32_t count = job.count, tile_end = (blockIdx.x + 1) * tile_items(&pass);
@@ -99,7 +104,7 @@ static __global__ ONE_BLOCK_PER_SM void weighted_sort(const HistogramJob job,
     // What fills the last tile is no key, but will be counted as an ignored one.
     if (threadIdx.x == 0) {
         block_ignored = min(count, tile_end) - tile_end;
-        block_limbs = 0;
+        block_exponents = {};
     }
     if (Batch::HAS_BINNER && job.binning.has_bounds)
         start_binner(job.binning, 0);
@@ -107,13 +112,16 @@ static __global__ ONE_BLOCK_PER_SM void weighted_sort(const HistogramJob job,
 
     // Each ends up with its bucket in the high half, and its place there in the low.
     uint32_t places[batches][Batch::ITEMS], ignored = 0;
+    bool last_bin_is_used = false;
 #pragma unroll
     for (int b = 0; b < batches; b++) {
         batch[b].find_bins(job.binning, first + b * warp_batch, count, places[b]);
-        if (job.ignored) {
+        if (pass.ignored) {
 #pragma unroll
-            for (const uint32_t bin : places[b])
+            for (const uint32_t bin : places[b]) {
                 ignored += bin >= job.binning.bins;
+                last_bin_is_used |= bin == job.binning.all_counts - 1;
+            }
         }
 #pragma unroll
         for (uint32_t &place : places[b]) {
@@ -126,10 +134,14 @@ static __global__ ONE_BLOCK_PER_SM void weighted_sort(const HistogramJob job,
     ignored = warp_add(ignored);
     if (threadIdx.x % WARP == 0)
         atomicAdd(&block_ignored, ignored);
-    __syncthreads();
+    last_bin_is_used = __syncthreads_or(last_bin_is_used);
 #pragma unroll
     for (int b = 0; b < early_batches; b++)
         batch[b].load_weights(weights, first + b * warp_batch, count);
+    // Memory would be idle while the tile is placed, so the block that comes next here gets a
+    // start.
+    const uint32_t later = first + job.shape.device.sms * FULL_BLOCK * SORTED_PER_THREAD;
+    keys.prefetch_items(later, min(later + batches * warp_batch / 2, count));
     const ItemRange own = place_buckets(tile, sorted.buckets);
     const bool has_segment = threadIdx.x < sorted.buckets && own.begin < own.end;
     if (threadIdx.x == sorted.buckets)
@@ -162,9 +174,9 @@ static __global__ ONE_BLOCK_PER_SM void weighted_sort(const HistogramJob job,
         for (uint32_t position = own.end; position % ITEMS_PER_VECTOR; position++)
             tile.put(position, FILLING, batch[batches - 1].weights[0]);
     }
-    const uint32_t limbs = warp_or(sizes.limbs());
+    const Exponents exponents = sizes.of_warp();
     if (threadIdx.x % WARP == 0)
-        atomicOr(&block_limbs, limbs);
+        extend(block_exponents, exponents);
     __syncthreads();
 
     const uint32_t first_vector = blockIdx.x * tile.vectors;
@@ -179,8 +191,10 @@ static __global__ ONE_BLOCK_PER_SM void weighted_sort(const HistogramJob job,
         sorted.segments[threadIdx.x * sorted.tiles + static_cast<uint32_t>(before >> 32)] = {
             static_cast<uint32_t>(before), first_vector * ITEMS_PER_VECTOR + own.begin};
     if (threadIdx.x == 0) {
-        atomicOr(&header->reached_limbs[sorted.channel], block_limbs);
+        extend(header->exponents[sorted.channel], block_exponents);
         add_ignored(job, block_ignored);
+        if (last_bin_is_used)
+            header->last_bin_is_used = true;
     }
 }
 

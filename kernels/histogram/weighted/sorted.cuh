@@ -4,6 +4,7 @@
 #include "kernels/histogram/segments.cuh"
 #include "kernels/histogram/weighted/kernels.h"
 #include "kernels/histogram/weighted/sorting.h"
+#include "kernels/histogram/weighted/totals.cuh"
 
 static_assert(ITEMS_PER_VECTOR == LOW_BITS_PER_VECTOR);
 
@@ -30,13 +31,23 @@ struct Sorted {
     }
 };
 
-// The sum over the threads before this one. By the whole block, once.
-__device__ inline uint32_t sum_before(uint32_t own) {
-    __shared__ uint32_t sums[WARP];
-    const uint32_t lane = threadIdx.x % WARP, warp = threadIdx.x / WARP;
-    const uint32_t within_warp = warp_inclusive_scan(own);
-    if (lane == WARP - 1)
-        sums[warp] = within_warp;
-    __syncthreads();
-    return warp_add(lane < warp ? sums[lane] : 0) + within_warp - own;
+// Costs are counted in vectors. A bucket has this much on either side for clearing and merging its
+// slots, so a part that ends near a bucket's end leaves no sliver of it.
+constexpr uint32_t EDGE_COST = 2048;
+// A short segment wastes most of the lines that it loads.
+constexpr uint32_t SEGMENT_COST = 3;
+
+__device__ inline uint32_t cost_of(BucketTotal total) {
+    return total.vectors + SEGMENT_COST * total.segments;
+}
+
+// The bits of Totals.used for the limbs that such weights can reach. Above a weight's digits a
+// window may carry into one word, which lies across two limbs.
+__device__ inline uint32_t reached_limbs(Exponents exponents, WeightFormat format) {
+    const uint32_t least = format.special_exponent - exponents.below_special;
+    if (least >= exponents.finite_end)
+        return 0;
+    return limb_bits(exponent_position(least, format) / DIGIT_BITS,
+                     exponent_position(exponents.finite_end - 1, format) / DIGIT_BITS +
+                         format.digits + 1);
 }

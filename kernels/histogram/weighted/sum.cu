@@ -69,7 +69,7 @@ static __global__ ONE_BLOCK_PER_SM void weighted_sum(const HistogramJob job,
         start_binner(job.binning, stretch.end - stretch.begin);
     const Window window = choose_window(sample, most_words(pass, slices, format));
     if (threadIdx.x == 0) {
-        lay_out_slots(pass, window, format);
+        lay_out_slots(pass, window, format, WARP);
         block_steps = steps_of<Bits>(block_slots);
     }
     __syncthreads();

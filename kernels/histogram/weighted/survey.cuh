@@ -4,11 +4,6 @@
 
 #include "kernels/histogram/weighted/items.cuh"
 
-// The exponents that a block adds up in shared memory, and the words that each bin needs for them.
-struct Window {
-    uint32_t least_exponent, words;
-};
-
 constexpr uint32_t NO_EXPONENT = 0;
 
 // Each thread draws one weight, and each warp from its own 32nd of the range.

@@ -84,6 +84,40 @@ TEST(a_long_input_with_many_bins_is_sorted_into_a_bucket_for_each_sm) {
     assert_int_equal(plan_for(&request, 132, 227 << 10).pass.sorting.threads, 0);
 }
 
+TEST(buckets_may_round_only_if_one_sort_gives_the_whole_sums) {
+    smemhist_request whole = request_for(SMEMHIST_F32, 1 << 20, 1);
+    whole.count = 1 << 25;
+    assert_true(plan_for(&whole, 132, 227 << 10).pass.sorting.may_round);
+    smemhist_request others[] = {whole, whole, whole, whole};
+    others[0].count = 1 << 27;
+    others[1].flags = SMEMHIST_ADD;
+    others[2].exact_sums = somewhere;
+    others[3].bins = 6000000;
+    FOR_EACH (request, others, COUNT_OF(others))
+        assert_false(plan_for(request, 132, 227 << 10).pass.sorting.may_round);
+}
+
+static uint32_t words_for_floats(uint32_t least, uint32_t greatest, uint32_t items) {
+    const Exponents exponents = {.below_special = 255 - least, .greatest = greatest};
+    return window_for_all(exponents, items, WARP, weight_format(sizeof(float))).words;
+}
+
+TEST(a_window_to_round_from_holds_every_weight_and_their_sum) {
+    assert_int_equal(words_for_floats(100, 122, 65535), 2);
+    assert_int_equal(words_for_floats(100, 123, 65535), 3);
+    assert_int_equal(words_for_floats(100, 122, 65536), 3);
+    assert_int_equal(words_for_floats(100, 132, 1), 3);
+    assert_int_equal(words_for_floats(100, 186, 65535), 4);
+    assert_int_equal(words_for_floats(100, 187, 65535), 0);
+}
+
+TEST(no_window_holds_denormals_or_infinities_or_reaches_them) {
+    assert_int_equal(words_for_floats(0, 5, 8), 0);
+    assert_int_equal(words_for_floats(200, 255, 8), 0);
+    assert_int_equal(words_for_floats(224, 224, 8), 0);
+    assert_int_equal(words_for_floats(223, 224, 8), 2);
+}
+
 TEST(nothing_is_sorted_for_a_few_slices_or_for_many_parts_of_the_bins) {
     const smemhist_request few = request_for(SMEMHIST_F32, 100000, 1);
     assert_int_equal(plan_for(&few, 132, 227 << 10).pass.sorting.threads, 0);
@@ -123,6 +157,9 @@ int main(void) {
         cmocka_unit_test(every_plan_fits_its_gpu_and_the_scratch),
         cmocka_unit_test(six_doubles_and_a_count_take_one_reading_with_227_kib),
         cmocka_unit_test(a_long_input_with_many_bins_is_sorted_into_a_bucket_for_each_sm),
+        cmocka_unit_test(buckets_may_round_only_if_one_sort_gives_the_whole_sums),
+        cmocka_unit_test(a_window_to_round_from_holds_every_weight_and_their_sum),
+        cmocka_unit_test(no_window_holds_denormals_or_infinities_or_reaches_them),
         cmocka_unit_test(nothing_is_sorted_for_a_few_slices_or_for_many_parts_of_the_bins),
         cmocka_unit_test(counts_that_could_wrap_are_left_to_the_call_that_watches_them),
         cmocka_unit_test(bad_weights_are_refused),
