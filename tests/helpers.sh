@@ -59,7 +59,8 @@ wait_until() {
 has_rows() { [[ -e $1 ]] && (($(wc -l <"$1") > $2)); }
 
 # Waits until no other test uses the GPU, and keeps it until this one ends. A test calls this before
-# it compares times or reads counters.
+# it compares times or reads counters. It must have no process on the GPU yet, since the tests that
+# are alone before it would see that one.
 alone() { [[ -z ${GPU_LOCK-} ]] || flock --exclusive "$gpu_lock"; }
 
 # run_test NAME FOLDER: a test that passes leaves the file FOLDER/NAME.passed.

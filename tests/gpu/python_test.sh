@@ -34,15 +34,8 @@ test_jax() { agrees_with_numpy jax; }
 
 test_it_is_twice_as_fast_as_torch_bincount() {
     install_beside torch
-    mkfifo go
-    python3 "$project/tests/python/race.py" --wait <>go >race 2>&1 &
-    WAIT_SECONDS=120 wait_until test -s race
     alone
-    echo 1<>go
-    local status=0
-    wait $! || status=$?
-    cat race
-    return $status
+    python3 "$project/tests/python/race.py" 2>&1
 }
 
 run_tests

@@ -1,8 +1,6 @@
 """Times smemhist.bincount beside torch.bincount, and fails unless it is at least twice as fast on every input.
 
 A call is repeated, as in a loop, so smemhist knows what size to expect. first_us is for calls where it does not.
-
-With --wait it first imports and warms up, then prints a line, and starts when it reads one.
 """
 
 import statistics
@@ -52,11 +50,6 @@ def inputs(mib: int) -> Iterator[tuple[str, Any, dict[str, Any]]]:
 
 
 def main() -> int:
-    if "--wait" in sys.argv:
-        for _, keys, options in inputs(64):
-            torch.equal(smemhist.bincount(keys, **options).double(), torch.bincount(keys, **options).double())
-        print("ready", flush=True)
-        input()
     print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}")
     print(f"{'MiB':>5} {'keys, bins and case':24} {'smemhist_us':>11} {'torch_us':>9} {'speedup':>7} {'first_us':>8}")
     misses = 0
