@@ -141,7 +141,7 @@ static __global__ ONE_BLOCK_PER_SM void weighted_sort(const HistogramJob job,
     // Memory would be idle while the tile is placed, so the block that comes next here gets a
     // start.
     const uint32_t later = first + job.shape.device.sms * FULL_BLOCK * SORTED_PER_THREAD;
-    keys.prefetch_items(later, min(later + batches * warp_batch / 2, count));
+    keys.prefetch_items(later, min(later + batches * warp_batch / 4, count));
     const ItemRange own = place_buckets(tile, sorted.buckets);
     const bool has_segment = threadIdx.x < sorted.buckets && own.begin < own.end;
     if (threadIdx.x == sorted.buckets)
