@@ -112,8 +112,10 @@ TEST(only_a_short_input_whose_blocks_all_fit_takes_one_launch) {
             for (size_t count = 1; count <= GIB; count *= 2) {
                 const DeviceLimits device = small_card(capacity);
                 const HistogramShape shape = plan_auto(SMEMHIST_U32, bins, count, &device).shape;
-                assert_true(!shape.one_launch || (shape.blocks <= device.sms && count < 4 * MIB));
+                assert_true(!shape.one_launch || (shape.blocks <= device.sms && count <= 4 * MIB));
             }
+    assert_true(shape_on_h100(KERNEL_SCRAMBLED, 256, 4 * MIB).shape.one_launch);
+    assert_false(shape_on_h100(KERNEL_SCRAMBLED, 256, 4 * MIB + 1).shape.one_launch);
 }
 
 static cudaError_t refuse_to_cooperate(const HistogramJob *job) {
