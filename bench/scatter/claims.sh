@@ -27,5 +27,9 @@ for weight in 'int 2' 'long 3'; do
     echo "weighted_sort<unsigned $bits, .*> ; 0- ; local unrolled ATOMS\.ADD>=16 STS\.U16>=16"
     echo "weighted_buckets<unsigned $bits> ; 0- ; local unrolled LDG\.E.*\.128.*>=3 ATOMS\.ADD>=$((8 * words))"
 done
+# An exchange fills its outboxes in two places, and adds a float to at most three words.
+echo 'weighted_exchange<.*> ; 0-89 ; local unrolled ATOMS\.ADD>=92 STS\.U16>=32'
+echo 'weighted_exchange<.*> ; 90-99 ; unrolled ATOMS\.ADD>=92 STS\.U16>=32 LDG\.E\.EF\.128>=8'
+echo 'weighted_exchange<.*> ; 100- ; local unrolled ATOMS\.ADD>=92 STS\.U16>=32'
 echo 'weighted_prepare ; 0- ; unrolled STG.*>=2'
 echo 'weighted_(clear|finish<.*>) ; 0- ; unrolled STG.*>=2 SHARED=0'

@@ -226,14 +226,15 @@ static bool can_judge_guess(const smemhist_request *request) {
            request->channels == (request->counts ? 0 : 1);
 }
 
-smemhist_status smemhist_run_with_guess(const smemhist_request *request, void *scratch,
-                                        size_t scratch_bytes, struct CUstream_st *stream,
-                                        volatile GuessVerdict *verdict) {
-    if (!can_judge_guess(request))
+smemhist_status smemhist_run_with_guess(const GuessArguments *arguments) {
+    volatile GuessVerdict *verdict = arguments->verdict;
+    cudaStream_t stream = arguments->stream;
+    if (!can_judge_guess(&arguments->request))
         return SMEMHIST_BAD_FLAGS;
     *verdict = GUESS_UNCHECKED;
-    HistogramJob job = {.scratch = scratch, .stream = stream, .verdict = verdict};
-    const smemhist_status status = serve(request, &job, &scratch_bytes, true);
+    HistogramJob job = {.scratch = arguments->scratch, .stream = stream, .verdict = verdict};
+    const smemhist_status status =
+        serve(&arguments->request, &job, &(size_t){arguments->scratch_bytes}, true);
     if (status != SMEMHIST_OK)
         return status;
     // After a fault no verdict comes, so the stream is asked too. That is slower, and so seldom.

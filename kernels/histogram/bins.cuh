@@ -116,12 +116,12 @@ __device__ inline void add_ignored(const HistogramJob &job, long long keys) {
 }
 
 // By one thread, once all keys have been seen.
-__device__ inline void judge_guess(const HistogramJob &job, const uint64_t *ignored,
+__device__ inline void judge_guess(const HistogramJob &job, bool any_ignored,
                                    bool last_bin_is_used) {
     if (job.verdict)
-        *job.verdict = *ignored           ? GUESS_TOO_FEW
+        *job.verdict = any_ignored        ? GUESS_TOO_FEW
                        : last_bin_is_used ? GUESS_RIGHT
-                                          : GUESS_MAYBE_TOO_MANY;
+                                          : GUESS_TOO_MANY;
 }
 
 // For all of a warp's lanes together.
@@ -219,31 +219,31 @@ cudaError_t launch_job(void (*kernel)(HistogramJob, Parameters...), Shape shape,
     return status != cudaSuccess ? status : cudaLaunchKernelEx(&config, kernel, job, arguments...);
 }
 
-// For a shape with one_launch, whose kernel has no static shared memory. A short call takes as long
-// as the host needs to queue it, so this asks nothing of the runtime that it can do without.
+// A cooperative launch, of a kernel with at most `static_bytes` of static shared memory. The GPU is
+// idle until it is queued, so this asks nothing of the runtime that it can do without.
 template <typename... Parameters>
-cudaError_t launch_alone(void (*kernel)(HistogramJob, Parameters...), const HistogramJob &job,
-                         Parameters... arguments) {
-    const cudaError_t status = job.shape.shared_bytes > SMEMHIST_MIN_SHARED_BYTES
-                                   ? opt_in(kernel, job.shape.device.shared_per_block)
-                                   : cudaSuccess;
+cudaError_t launch_together(void (*kernel)(HistogramJob, Parameters...), Shape shape,
+                            int static_bytes, const HistogramJob &job, Parameters... arguments) {
+    const cudaError_t status =
+        shape.shared_bytes + static_bytes > SMEMHIST_MIN_SHARED_BYTES
+            ? opt_in(kernel, job.shape.device.shared_per_block - static_bytes)
+            : cudaSuccess;
     void *addresses[] = {const_cast<HistogramJob *>(&job), &arguments...};
     return status != cudaSuccess
                ? status
-               : cudaLaunchCooperativeKernel(kernel, job.shape.blocks, FULL_BLOCK, addresses,
-                                             job.shape.shared_bytes, job.stream);
+               : cudaLaunchCooperativeKernel(kernel, shape.blocks, shape.threads, addresses,
+                                             shape.shared_bytes, job.stream);
 }
 
 template <typename... Parameters>
 cudaError_t clear_and_launch(void (*kernel)(HistogramJob, Parameters...), const HistogramJob &job,
                              Parameters... arguments) {
+    const Shape shape = {job.shape.blocks, FULL_BLOCK, job.shape.shared_bytes};
     if (job.shape.one_launch)
-        return launch_alone(kernel, job, arguments...);
+        return launch_together(kernel, shape, 0, job, arguments...);
     const cudaError_t status = histogram_clear_launch(&job, nullptr, 0);
-    return status != cudaSuccess
-               ? status
-               : launch_job(kernel, {job.shape.blocks, FULL_BLOCK, job.shape.shared_bytes},
-                            Start::EARLY, job, arguments...);
+    return status != cudaSuccess ? status
+                                 : launch_job(kernel, shape, Start::EARLY, job, arguments...);
 }
 
 // Defines `name`, which launches the instance of a kernel for the job's keys.

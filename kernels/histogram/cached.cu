@@ -85,7 +85,8 @@ cudaError_t histogram_cached_launch(const HistogramJob *job) {
     const auto launch_for = [&](auto key) {
         const auto kernel = histogram_cached<decltype(key)>;
         if (job->shape.one_launch)
-            return launch_alone(kernel, *job);
+            return launch_together(kernel, {job->shape.blocks, FULL_BLOCK, job->shape.shared_bytes},
+                                   0, *job);
         cudaError_t status = prefer_shared(histogram_prepare);
         if (status == cudaSuccess)
             status = prefer_shared(kernel);

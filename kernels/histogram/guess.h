@@ -7,14 +7,21 @@
 typedef enum {
     GUESS_UNCHECKED,
     GUESS_RIGHT,
-    GUESS_TOO_FEW, // a key has no bin
-    // The last bin has no key, or weights that add up to 0.
-    GUESS_MAYBE_TOO_MANY,
+    GUESS_TOO_FEW,  // a key has no bin
+    GUESS_TOO_MANY, // the last bin has no key
 } GuessVerdict;
 
-// As smemhist_run, but it waits until a kernel has written the verdict, which must lie in mapped
-// host memory. That is sooner than a copy would come, and the work may still be going on.
-// The request needs keys and `ignored`, and either 64-bit counts or one channel of weights.
-smemhist_status smemhist_run_with_guess(const smemhist_request *request, void *scratch,
-                                        size_t scratch_bytes, struct CUstream_st *stream,
-                                        volatile GuessVerdict *verdict);
+// They come in one struct, since Python takes long over each argument. The request comes last, as
+// it may be cut short.
+typedef struct {
+    void *scratch;
+    size_t scratch_bytes;
+    struct CUstream_st *stream;
+    volatile GuessVerdict *verdict; // in mapped host memory
+    // It needs keys and `ignored`, and either 64-bit counts or one channel of weights.
+    smemhist_request request;
+} GuessArguments;
+
+// As smemhist_run, but it waits until a kernel has written the verdict. That is sooner than a copy
+// would come, and the work may still be going on.
+smemhist_status smemhist_run_with_guess(const GuessArguments *arguments);

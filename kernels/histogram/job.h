@@ -89,7 +89,7 @@ typedef struct {
     void *scratch;
     struct CUstream_st *stream;
     HistogramKernel *choice; // if set, a kernel runs only if it finds itself there
-    // Of the kernels in a call that could write this, only one gets it. It may be NULL.
+    // It is written only once in a call, and may be NULL.
     volatile GuessVerdict *verdict;
     bool accumulate; // an earlier launch has cleared the outputs
 } HistogramJob;

@@ -33,6 +33,13 @@ smemhist_status histogram_status(cudaError_t error) {
     }
 }
 
+bool histogram_was_refused(cudaError_t error) {
+    if (error != cudaErrorCooperativeLaunchTooLarge && error != cudaErrorNotSupported)
+        return false;
+    (void)cudaGetLastError();
+    return true;
+}
+
 // No count can wrap around within so many keys.
 static const size_t safe_keys = 3 * (size_t)MAX_KEYS_PER_LAUNCH;
 
@@ -47,7 +54,7 @@ static HistogramJob part_of(const HistogramJob *job, size_t first, size_t most) 
 }
 
 // A graph is queued only once, and the GPU runs two launches that overlap sooner than a cooperative
-// one. A process that has only part of the GPU, as under MPS, may be refused the latter.
+// one.
 static cudaError_t launch_part(HistogramLaunch launch, HistogramJob *part) {
     if (!part->shape.one_launch)
         return launch(part);
@@ -57,9 +64,8 @@ static cudaError_t launch_part(HistogramLaunch launch, HistogramJob *part) {
         return error;
     if (capture == cudaStreamCaptureStatusNone) {
         error = launch(part);
-        if (error != cudaErrorCooperativeLaunchTooLarge && error != cudaErrorNotSupported)
+        if (!histogram_was_refused(error))
             return error;
-        (void)cudaGetLastError();
     }
     part->shape.one_launch = false;
     return launch(part);

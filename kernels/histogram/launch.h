@@ -11,6 +11,10 @@ HistogramLaunch histogram_launcher(HistogramKernel kernel);
 
 smemhist_status histogram_status(cudaError_t error);
 
+// Whether the error only refuses a cooperative launch, as it may in a process that has part of the
+// GPU under MPS. It is then forgotten.
+bool histogram_was_refused(cudaError_t error);
+
 // Queues a job of any length.
 cudaError_t histogram_launch_all(HistogramLaunch launch, const HistogramJob *job);
 

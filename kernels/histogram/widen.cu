@@ -9,12 +9,16 @@ static __global__ void histogram_widen(const HistogramJob job, const WideOutputs
     wait_for_earlier_kernels();
     if (bin >= job.binning.all_counts)
         return;
-    const uint64_t count = job.counts[bin] + (outputs.add ? outputs.counts[bin] : 0);
+    const uint32_t more = job.counts[bin];
+    // A short batch leaves most bins empty, and adding to those would only be traffic.
+    if (outputs.add && !more && thread_in_grid())
+        return;
+    const uint64_t count = more + (outputs.add ? outputs.counts[bin] : 0);
     outputs.counts[bin] = count;
     if (thread_in_grid() == 0 && outputs.ignored) {
         const uint64_t ignored = *job.ignored + (outputs.add ? *outputs.ignored : 0);
         *outputs.ignored = ignored;
-        judge_guess(job, &ignored, count);
+        judge_guess(job, ignored, count);
     }
 }
 

@@ -95,7 +95,7 @@ def _totals_in_expected_bins(job: Job, least_bins: int, bins: int) -> tuple[Any,
         return None
     if verdict == GUESS_RIGHT or bins == least_bins:
         return totals, bins
-    # The last bin is empty, or its weights add up to 0.
+    # The last bin has no key.
     bins = max(least_bins, _bins_needed(job))
     return totals[:bins], bins
 

@@ -1,9 +1,10 @@
 """Reads where an array lies, and what it holds, from its DLPack capsule."""
 
 import ctypes
-import math
 import struct
 from typing import Any, Protocol, TypeVar
+
+from smemhist._view import View
 
 
 class SupportsDLPack(Protocol):
@@ -46,25 +47,13 @@ def _is_row_major(shape: tuple[int, ...], strides: tuple[int, ...]) -> bool:
     return True
 
 
-class View:
-    """A row-major array on a GPU. Its memory lasts as long as the view, which never consumes the capsule."""
-
-    __slots__ = ("_capsule", "address", "device", "dtype", "itemsize", "shape", "size")
-
-    def __init__(self, capsule: object, name: str) -> None:
-        tensor = _TensorBytes.from_address(_capsule_pointer(capsule, b"dltensor"))
-        data, place, device, ndim, code, bits, lanes, shape, strides, offset = _TENSOR.unpack(tensor)
-        if place not in (_CUDA, _CUDA_MANAGED):
-            raise ValueError(f"{name} is not on a CUDA GPU; move it to one, or use NumPy")
-        dtype = _TYPE_NAMES.get((code, bits))
-        if dtype is None or lanes != 1:
-            raise TypeError(f"{name} must hold booleans, integers, or real floats of 16 to 64 bits")
-        self._capsule = capsule
-        self.address: int = data + offset
-        self.device: int = device
-        self.dtype = dtype
-        self.itemsize: int = bits // 8
-        self.shape = _integers(shape, ndim)
-        self.size = math.prod(self.shape)
-        if strides and self.size and not _is_row_major(self.shape, _integers(strides, ndim)):
-            raise ValueError(f"{name} is not laid out in row-major order")
+def view_of(capsule: object, name: str) -> View:
+    """It never consumes the capsule."""
+    tensor = _TensorBytes.from_address(_capsule_pointer(capsule, b"dltensor"))
+    data, place, device, ndim, code, bits, lanes, shape, strides, offset = _TENSOR.unpack(tensor)
+    gpu = device if place in (_CUDA, _CUDA_MANAGED) else None
+    dtype = _TYPE_NAMES.get((code, bits), "") if lanes == 1 else ""
+    view = View(capsule, name, data + offset, gpu, dtype, _integers(shape, ndim))
+    if strides and view.size and not _is_row_major(view.shape, _integers(strides, ndim)):
+        raise ValueError(f"{name} is not laid out in row-major order")
+    return view

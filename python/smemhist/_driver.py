@@ -37,20 +37,20 @@ def pop_device() -> None:
     _check(_driver().cuCtxPopCurrent_v2(byref(c_void_p())))
 
 
-def is_capturing(stream: c_void_p) -> bool:
+def is_capturing(stream: int) -> bool:
     status = c_int()
-    _check(_driver().cuStreamIsCapturing(stream, byref(status)))
+    _check(_driver().cuStreamIsCapturing(c_void_p(stream), byref(status)))
     return status.value != 0
 
 
-def wait(stream: c_void_p) -> None:
-    _check(_driver().cuStreamSynchronize(stream))
+def wait(stream: int) -> None:
+    _check(_driver().cuStreamSynchronize(c_void_p(stream)))
 
 
-def read(address: int, size: int, stream: c_void_p) -> bytes:
+def read(address: int, size: int, stream: int) -> bytes:
     """Bytes of device memory, as the stream's work leaves them."""
     buffer = (ctypes.c_char * size)()
-    _check(_driver().cuMemcpyDtoHAsync_v2(buffer, c_uint64(address), c_size_t(size), stream))
+    _check(_driver().cuMemcpyDtoHAsync_v2(buffer, c_uint64(address), c_size_t(size), c_void_p(stream)))
     wait(stream)
     return buffer.raw
 

@@ -6,12 +6,14 @@ None of them is imported here. A caller who has one's array has imported it.
 import sys
 from abc import ABC, abstractmethod
 from contextlib import ExitStack
+from functools import cache
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from smemhist._dlpack import View
+from smemhist._dlpack import view_of
+from smemhist._view import View
 
 
 class Framework(ABC):
@@ -47,15 +49,15 @@ class Framework(ABC):
         """The array with its values in memory as they read, in row-major order. It copies only if it must."""
 
     @abstractmethod
-    def export(self, array: Any) -> object:
-        """A DLPack capsule, ready for use on the stream."""
+    def view(self, array: Any, name: str) -> View:
+        """That of a plain array, ready for use on the stream."""
 
     @abstractmethod
     def empty(self, size: int, dtype: str) -> Any: ...
 
     def address(self, array: Any) -> int:
         """That of an array that we have made."""
-        return View(self.export(array), "a result").address
+        return self.view(array, "a result").address
 
     @abstractmethod
     def cast(self, array: Any, dtype: str) -> Any: ...
@@ -65,6 +67,11 @@ class Framework(ABC):
 
     @abstractmethod
     def to_host(self, array: Any) -> Any: ...
+
+
+@cache
+def _torch_type_name(dtype: object) -> str:
+    return str(dtype).removeprefix("torch.")
 
 
 class Torch(Framework):
@@ -86,12 +93,13 @@ class Torch(Framework):
         # A tensor can be marked as negated, which DLPack cannot say.
         return (array.resolve_neg() if array.is_neg() else array).contiguous()
 
-    def export(self, array: Any) -> object:
-        # Tensor.__dlpack__ is slower, and refuses a tensor that is not on the current device.
-        return self.module.utils.dlpack.to_dlpack(array)
+    def view(self, array: Any, name: str) -> View:
+        # The GPU is idle meanwhile, and a DLPack capsule would take several times as long.
+        device = array.get_device() if array.is_cuda else None
+        return View(array, name, array.data_ptr(), device, _torch_type_name(array.dtype), tuple(array.shape))
 
     def empty(self, size: int, dtype: str) -> Any:
-        return self.module.empty(size, dtype=getattr(self.module, dtype), device=self.keys.device)
+        return self.keys.new_empty(size, dtype=getattr(self.module, dtype))
 
     def address(self, array: Any) -> int:
         return int(array.data_ptr())
@@ -124,9 +132,9 @@ class CuPy(Framework):
         with array.device:
             return array.copy(order="C")
 
-    def export(self, array: Any) -> object:
+    def view(self, array: Any, name: str) -> View:
         # This asks for no ordering between streams, since ours is CuPy's own.
-        return array.__dlpack__(stream=-1)
+        return view_of(array.__dlpack__(stream=-1), name)
 
     def empty(self, size: int, dtype: str) -> Any:
         return self.module.empty(size, dtype)
@@ -184,8 +192,8 @@ class Jax(Framework):
         self._refuse_tracer(array, name)
         return array
 
-    def export(self, array: Any) -> object:
-        return array.block_until_ready().__dlpack__()
+    def view(self, array: Any, name: str) -> View:
+        return view_of(array.block_until_ready().__dlpack__(), name)
 
     def empty(self, size: int, dtype: str) -> Any:
         # JAX compiles a kernel to fill each new size, which takes far longer than sending a short array.

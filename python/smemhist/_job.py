@@ -1,11 +1,11 @@
 """One call's keys and weights, and the library's work on them, on their device and the caller's stream."""
 
-from ctypes import c_uint32, c_void_p
+from ctypes import c_uint32
 from typing import Any, final
 
 from smemhist import _driver, _library
-from smemhist._dlpack import View
 from smemhist._frameworks import framework_of, type_name
+from smemhist._view import View
 
 # The library sums float32 and float64. Other weights are first copied as one of those; these fit float32 exactly.
 _FIT_FLOAT32 = frozenset(("bool", "int8", "uint8", "int16", "uint16", "float16", "bfloat16", "float32"))
@@ -37,8 +37,8 @@ class Job:
     def __enter__(self) -> "Job":
         self._settings = self.framework.enter()
         try:
-            self.keys = View(self.framework.export(self.framework.plain(self.framework.keys, self._name)), self._name)
-            self._stream = c_void_p(self.framework.stream())
+            self.keys = self.framework.view(self.framework.plain(self.framework.keys, self._name), self._name)
+            self._stream = self.framework.stream()
             _driver.push_device(self.keys.device)
         except BaseException:
             self._undo_settings()
@@ -65,7 +65,7 @@ class Job:
             )
         framework.check_weights(weights)
         weights = framework.plain(weights, "weights")
-        given = View(framework.export(weights), "weights")
+        given = framework.view(weights, "weights")
         if given.device != self.keys.device:
             raise ValueError(f"{self._name} is on GPU {self.keys.device}, but weights is on GPU {given.device}")
         if given.shape != self.keys.shape:
@@ -75,7 +75,7 @@ class Job:
         dtype = "float32" if given.dtype in _FIT_FLOAT32 else "float64"
         self.weights = given
         if dtype != given.dtype:
-            self.weights = View(framework.export(framework.cast(weights, dtype)), "weights")
+            self.weights = framework.view(framework.cast(weights, dtype), "weights")
         return given.dtype
 
     def refuse_capture(self, reason: str) -> None:

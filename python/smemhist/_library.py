@@ -2,10 +2,10 @@
 
 import ctypes
 import struct
-from ctypes import byref, c_char_p, c_double, c_int64, c_size_t, c_uint32, c_uint64, c_void_p
+from ctypes import addressof, byref, c_char_p, c_double, c_int64, c_size_t, c_uint32, c_uint64, c_void_p
 from importlib.resources import files
 
-from smemhist._dlpack import View
+from smemhist._view import View
 
 MAX_BINS = 1 << 25
 GUESS_RIGHT, GUESS_TOO_FEW = 1, 2
@@ -32,6 +32,8 @@ _BAD_ARGUMENTS = (1, 2, 3, 4, 5, 15)
 # smemhist_request as far as `sums`, with zeros for the range, seven channels and the stride. The library takes the
 # fields past `size` as 0. Packing this takes a fraction of the time that filling a ctypes.Structure does.
 _REQUEST = struct.Struct("NIiPNI20xPPPIiP64xP")
+# GuessArguments as far as the request.
+_GUESS_ARGUMENTS = struct.Struct("PNPP")
 
 # In an editable install it does not lie beside this file.
 _library = ctypes.CDLL(str(files("smemhist") / "libsmemhist.so"))
@@ -59,19 +61,19 @@ def scratch_bytes(request: bytes) -> int:
     return size.value
 
 
-def run(request: bytes, scratch: int, size: int, stream: c_void_p) -> None:
-    _check(_library.smemhist_run(request, c_void_p(scratch), c_size_t(size), stream))
+def run(request: bytes, scratch: int, size: int, stream: int) -> None:
+    _check(_library.smemhist_run(request, c_void_p(scratch), c_size_t(size), c_void_p(stream)))
 
 
-def run_with_guess(request: bytes, scratch: int, size: int, stream: c_void_p, verdict: c_uint32) -> None:
-    _check(_library.smemhist_run_with_guess(request, c_void_p(scratch), c_size_t(size), stream, byref(verdict)))
+def run_with_guess(request: bytes, scratch: int, size: int, stream: int, verdict: c_uint32) -> None:
+    _check(_library.smemhist_run_with_guess(_GUESS_ARGUMENTS.pack(scratch, size, stream, addressof(verdict)) + request))
 
 
-def find_extremes(dtype: str, keys: int, count: int, scratch: int, stream: c_void_p) -> tuple[float, float]:
+def find_extremes(dtype: str, keys: int, count: int, scratch: int, stream: int) -> tuple[float, float]:
     """The least and the greatest key. Those of integers are exact, as Python's ints."""
     member = c_double if "float" in dtype else c_int64 if dtype.startswith("int") else c_uint64
     found = (member * 2)()
     _check(
-        _library.smemhist_find_extremes(_TYPES[dtype], c_void_p(keys), c_size_t(count), found, c_void_p(scratch), stream)
+        _library.smemhist_find_extremes(_TYPES[dtype], c_void_p(keys), c_size_t(count), found, c_void_p(scratch), c_void_p(stream))
     )
     return found[0], found[1]

@@ -1,10 +1,10 @@
-// Checks libsmemhist's weighted sums bit for bit, through its public header. With the argument
+// Checks libsmemhist's weighted sums bit for bit. With the argument
 // `small`, it leaves out what is too slow under a sanitizer. It goes on after a wrong result.
 #include "bench/support/distribution.h"
 #include "bench/support/reference_sum.h"
 #include "bench/support/spec.h"
 #include "harness/base/random.h"
-#include "kernels/histogram/key_types.h"
+#include "kernels/histogram/weighted/sorting.h"
 
 #include <cuda_runtime_api.h>
 #include <math.h>
@@ -37,6 +37,10 @@ typedef enum {
     WEIGHT_KINDS,
 } WeightKind;
 
+// How much of the input an exchange should take. The sums alone do not show which kernels made
+// them.
+typedef enum { TAKES_ANY, TAKES_NONE, TAKES_SOME, TAKES_ALL } Taking;
+
 typedef struct {
     smemhist_type type, weight_type;
     uint32_t bins, channels;
@@ -45,6 +49,10 @@ typedef struct {
     WeightKind weights; // of the first channel; each of the others has the next kind if `mixed`
     // Unless this is 0, the weights have so many exponents up to `greatest_exponent`, and no kind.
     int exponents, greatest_exponent;
+    double odd_weight; // unless this is 0, item number `odd_item` has it
+    size_t odd_item;
+    size_t equal_keys; // so many of the first are 0
+    Taking taking;
     size_t offset; // of the keys, the weights and the scratch from an aligned address
     size_t max_shared_bytes;
     uint32_t more_batches; // that are added to the first
@@ -74,6 +82,8 @@ static double draw_weight(WeightKind kind, const Case *test, size_t item, Random
     const double signed_one = (random_below(random, 2) ? 1 : -1) * (1 + unit_random(random));
     const double normal = signed_one * unit_random(random) * unit_random(random);
     const uint32_t rare = random_below(random, 500);
+    if (test->odd_weight != 0 && item == test->odd_item)
+        return test->odd_weight;
     if (test->exponents)
         return filling_weight(test, rare < 50, signed_one);
     switch (kind) {
@@ -143,6 +153,8 @@ static Input make_input(const Case *test) {
     for (size_t i = 0; i < test->count; i++) {
         if (random_below(&random, 50) == 0)
             input.bins[i] = test->bins;
+        if (i < test->equal_keys)
+            input.bins[i] = 0;
         store_key(test, i, input.bins[i], input.keys);
         for (uint32_t channel = 0; channel < test->channels; channel++) {
             const WeightKind kind = (test->weights + channel * test->mixed) % WEIGHT_KINDS;
@@ -242,7 +254,8 @@ static void compare(const Case *test, const char *what, const void *device, cons
 }
 
 // A graph is replayed twice, which also shows that the scratch needs no initial value.
-static void run(const smemhist_request *request, size_t offset, bool in_graph) {
+// Returns the scratch.
+static void *run(const smemhist_request *request, size_t offset, bool in_graph) {
     size_t bytes = 0;
     REQUIRE(smemhist_request_scratch(request, &bytes) == SMEMHIST_OK && bytes <= 600 << 20);
     void *scratch = on_device(NULL, bytes, offset);
@@ -250,7 +263,7 @@ static void run(const smemhist_request *request, size_t offset, bool in_graph) {
         CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
     REQUIRE(smemhist_run(request, scratch, bytes, stream) == SMEMHIST_OK);
     if (!in_graph)
-        return;
+        return scratch;
     cudaGraph_t graph = NULL;
     cudaGraphExec_t executable = NULL;
     CUDA(cudaStreamEndCapture(stream, &graph));
@@ -260,6 +273,26 @@ static void run(const smemhist_request *request, size_t offset, bool in_graph) {
     CUDA(cudaStreamSynchronize(stream));
     CUDA(cudaGraphExecDestroy(executable));
     CUDA(cudaGraphDestroy(graph));
+    return scratch;
+}
+
+// Other GPUs may have too few SMs for an exchange, or too little shared memory.
+static bool surely_exchanges(void) {
+    int sms = 0;
+    int shared = 0;
+    CUDA(cudaDeviceGetAttribute(&sms, cudaDevAttrMultiProcessorCount, 0));
+    CUDA(cudaDeviceGetAttribute(&shared, cudaDevAttrMaxSharedMemoryPerBlockOptin, 0));
+    return sms == 132 && shared >= 227 << 10;
+}
+
+static void expect_taking(const Case *test, const SortingHeader *header) {
+    uint32_t taken = 0;
+    CUDA(cudaMemcpyAsync(&taken, &header->exchange.taken, sizeof taken, cudaMemcpyDeviceToHost,
+                         stream));
+    CUDA(cudaStreamSynchronize(stream));
+    const Taking if_any = taken < test->count ? TAKES_SOME : TAKES_ALL;
+    if ((taken ? if_any : TAKES_NONE) != test->taking)
+        report(test, "the exchange's share");
 }
 
 static size_t count_bytes(const smemhist_request *request) {
@@ -314,7 +347,9 @@ static void expect(Case test) {
         request.count = batch_start(&test, batch + 1) - first;
         for (uint32_t channel = 0; channel < test.channels; channel++)
             request.weights[channel] = weight_address(&input, weights, channel, first);
-        run(&request, test.offset, test.in_graph);
+        const void *scratch = run(&request, test.offset, test.in_graph);
+        if (test.taking != TAKES_ANY && surely_exchanges())
+            expect_taking(&test, scratch);
         request.flags |= test.more_batches ? SMEMHIST_ADD : 0;
     }
 
@@ -447,6 +482,36 @@ static void check_rounded_buckets(smemhist_type type, bool small) {
     }
 }
 
+// An exchange works from the input's end, and takes weights from 2^-35 to below 2^4 if the last
+// ones reach 1. It stops at the first round that does not suit it.
+static void check_exchange(bool small) {
+    enum { SHORT = 1 << 22, LONG = 7500001 };
+    const Case changes[] = {
+        {.count = SHORT + 77, .taking = TAKES_ALL},
+        {.count = LONG, .taking = TAKES_ALL, .bins = 1 << 20, .in_graph = true},
+        {.count = SHORT, .taking = TAKES_ALL, .exponents = 31, .greatest_exponent = 127},
+        {.count = SHORT, .taking = TAKES_ALL, .exponents = 10, .greatest_exponent = -88},
+        {.count = SHORT, .taking = TAKES_NONE, .exponents = 10, .greatest_exponent = -100},
+        {.count = SHORT, .taking = TAKES_ALL, .odd_weight = 0x1.fffffep3, .odd_item = 5},
+        {.count = SHORT, .taking = TAKES_ALL, .odd_weight = -0x1.000002p-35, .odd_item = 5},
+        {.count = SHORT, .taking = TAKES_NONE, .odd_weight = 0x1.fffffep-36, .odd_item = 5},
+        {.count = LONG, .taking = TAKES_SOME, .odd_weight = 16, .odd_item = 5, .bins = 1 << 20},
+        {.count = LONG, .taking = TAKES_SOME, .odd_weight = NAN, .odd_item = 2200000},
+        {.count = LONG, .taking = TAKES_SOME, .equal_keys = 1500000, .in_graph = true},
+        {.count = SHORT, .taking = TAKES_NONE, .equal_keys = 2500000},
+        {.count = SHORT, .taking = TAKES_NONE, .keys = DATA_ZIPF},
+    };
+    for (uint32_t i = 0; i < (small ? 1 : COUNT_OF(changes)); i++) {
+        Case test = changes[i];
+        test.type = i % 2 ? SMEMHIST_U32 : SMEMHIST_I64;
+        test.weight_type = SMEMHIST_F32;
+        test.channels = 1;
+        test.bins = test.bins ? test.bins : 130001;
+        test.no_counts = i % 4 != 3;
+        expect(test);
+    }
+}
+
 static void check_long_partitions(smemhist_type type) {
     // The first batch is too short to be sorted, and the later ones reach further limbs.
     for (uint32_t i = 0; i < 2; i++) {
@@ -526,6 +591,7 @@ int main(int argc, char **argv) {
             expect(test);
         }
     }
+    check_exchange(small);
     if (!small) {
         check_long_partitions(SMEMHIST_F32);
         check_long_partitions(SMEMHIST_F64);

@@ -71,9 +71,10 @@ class Tests(like_numpy.Tests):
                 values[place : place + 2] = 0
 
     def test_guesses_at_many_bins(self) -> None:
-        """The verdict comes from the first sort, from a later one, from a later pass, or from the counts."""
+        """The verdict comes from an exchange, the first or a later sort, the first of two passes, or the counts."""
         for bins, size, dtype in (
             (1 << 20, 100_000, "float32"),
+            (1 << 20, 5_000_001, "float32"),
             (1 << 20, 5_000_000, "float64"),
             (1_200_000, 100_000, "float64"),
             (1 << 20, 5_000_000, None),
@@ -85,6 +86,21 @@ class Tests(like_numpy.Tests):
                     values[place] = key
                     _bincount._recent_bins["int32", size, 0] = bins, bins
                     self.agree("bincount", values, weights=masses)
+
+    def test_guesses_when_an_exchange_stops(self) -> None:
+        """An exchange and the sorts after it each see some of the keys. Past 86 million there are two sorts."""
+        bins = 1 << 20
+        for size in (12_000_001, 100_000_003):
+            values = torch.randint(bins - 2, (size,), device="cuda")
+            for stop in (0, size // 16, size // 2, size - 2_000_000):
+                masses = torch.ones(size, device="cuda")
+                masses[stop] = 2.0**30
+                for place in (0, -1):
+                    for key in (bins - 1, bins, 7):
+                        values[place] = key
+                        _bincount._recent_bins["int64", size, 0] = bins, bins
+                        expected = torch.bincount(values, masses.double())
+                        self.assertTrue(torch.equal(smemhist.bincount(values, masses), expected), (stop, place, key))
 
     def test_sums_are_exact(self) -> None:
         masses = np.ldexp(normal("float64"), keys(200) - 100)

@@ -15,19 +15,28 @@ import torch
 from smemhist import _bincount
 
 LEAST_SPEEDUP = 2
-SECONDS_EACH = 0.005
+TURNS, SECONDS_PER_TURN = 8, 0.005
 
 
-def microseconds(call: Callable[[], object]) -> float:
-    """The median time from the call until its result is ready."""
+def seconds_of_a_turn(call: Callable[[], object]) -> list[float]:
+    """The times from the call until its result is ready."""
     times: list[float] = []
-    while sum(times) < SECONDS_EACH:
+    while sum(times) < SECONDS_PER_TURN:
         torch.cuda.synchronize()
         start = time.perf_counter()
         call()
         torch.cuda.synchronize()
         times.append(time.perf_counter() - start)
-    return 1e6 * statistics.median(times)
+    return times
+
+
+def microseconds(*calls: Callable[[], object]) -> list[float]:
+    """Each call's median time. They take turns, so that a busy spell of the host falls on all alike."""
+    times: list[list[float]] = [[] for _ in calls]
+    for _ in range(TURNS):
+        for call, own in zip(calls, times):
+            own += seconds_of_a_turn(call)
+    return [1e6 * statistics.median(own) for own in times]
 
 
 def without_memory(call: Callable[[], object]) -> None:
@@ -57,8 +66,8 @@ def main() -> int:
         for name, keys, options in inputs(mib):
             ours, theirs = (partial(function, keys, **options) for function in (smemhist.bincount, torch.bincount))
             right = torch.equal(ours().double(), theirs().double())
-            our_time, their_time = microseconds(ours), microseconds(theirs)
-            first = microseconds(partial(without_memory, ours))
+            our_time, their_time = microseconds(ours, theirs)
+            first = 1e6 * statistics.median(seconds_of_a_turn(partial(without_memory, ours)))
             speedup = their_time / our_time
             verdict = "WRONG" if not right else "MISSED" if speedup < LEAST_SPEEDUP else ""
             row = f"{mib:5} {name:24} {our_time:11.0f} {their_time:9.0f} {speedup:7.2f} {first:8.0f} {verdict}"

@@ -165,16 +165,17 @@ smemhist_status smemhist_run(const smemhist_request *request, void *scratch, siz
     return note_pass(stream) ? SMEMHIST_OK : SMEMHIST_NO_DEVICE;
 }
 
-smemhist_status smemhist_run_with_guess(const smemhist_request *request, void *scratch,
-                                        size_t scratch_bytes, struct CUstream_st *stream,
-                                        volatile GuessVerdict *verdict) {
-    const smemhist_status status = smemhist_run(request, scratch, scratch_bytes, stream);
+smemhist_status smemhist_run_with_guess(const GuessArguments *arguments) {
+    const smemhist_request *request = &arguments->request;
+    volatile GuessVerdict *verdict = arguments->verdict;
+    const smemhist_status status =
+        smemhist_run(request, arguments->scratch, arguments->scratch_bytes, arguments->stream);
     if (status != SMEMHIST_OK)
         return status;
-    const uint32_t last = request->bins - 1;
-    const bool is_used =
-        request->channels ? request->sums[last] != 0 : ((uint64_t *)request->counts)[last] != 0;
-    *verdict = is_used ? GUESS_RIGHT : GUESS_MAYBE_TOO_MANY;
+    *verdict = GUESS_TOO_MANY;
+    for (size_t i = 0; i < request->count; i++)
+        if (value_at(request->type, request->keys, i) == request->bins - 1)
+            *verdict = GUESS_RIGHT;
     if (*request->ignored)
         *verdict = GUESS_TOO_FEW;
     standin_waits++;

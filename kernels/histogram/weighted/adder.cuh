@@ -1,6 +1,7 @@
 // The inner loop: adding a batch of weights to their slots.
 #pragma once
 
+#include "kernels/histogram/weighted/exponents.cuh"
 #include "kernels/histogram/weighted/slots.cuh"
 
 // Lanes that add to one word take turns, so a warp gives its commonest keys several slots each.
@@ -62,17 +63,6 @@ __device__ inline uint32_t add_at(uint32_t address, uint32_t amount) {
     return before;
 }
 
-__device__ inline uint32_t highest_word(uint32_t weight) {
-    return weight;
-}
-
-// Written as a shift, it draws the arithmetic that follows into 64 bits.
-__device__ inline uint32_t highest_word(uint64_t weight) {
-    uint32_t high;
-    asm("{ .reg .u32 low; mov.b64 {low, %0}, %1; }" : "=r"(high) : "l"(weight));
-    return high;
-}
-
 // The word with another exponent. Written in C, this takes an instruction for each constant.
 __device__ inline uint32_t with_exponent(uint32_t word, uint32_t mask, uint32_t exponent) {
     asm("lop3.b32 %0, %0, %1, %2, 0xba;" : "+r"(word) : "r"(mask), "r"(exponent));
@@ -101,8 +91,6 @@ struct __align__(16) Steps {
 };
 
 static __shared__ Steps block_steps;
-
-template <typename Bits> constexpr int HEIGHT_SHIFT = sizeof(Bits) == 4 ? 24 : 21;
 
 template <typename Bits> __device__ Steps steps_of(const Slots &slots) {
     const uint32_t span = window_span(slots.window.words, weight_format(sizeof(Bits)));

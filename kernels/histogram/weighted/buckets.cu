@@ -180,6 +180,8 @@ weighted_buckets(const HistogramJob, const WeightedPass pass, const Sorted sorte
     SortingHeader *header = pass.sorting.header;
     let_next_kernel_start();
     wait_for_earlier_kernels();
+    if (all_is_exchanged(&pass))
+        return;
     const Window rounded = header->rounded[sorted.channel];
     if (rounded.words) {
 #pragma unroll 1

@@ -1,30 +1,15 @@
 // What comes before and after the summing: clearing the totals, and rounding them.
+#include "kernels/histogram/weighted/clear.cuh"
 #include "kernels/histogram/weighted/kernels.h"
-#include "kernels/histogram/weighted/sorting.h"
-#include "kernels/histogram/weighted/totals.cuh"
 
 constexpr int FINISH_THREADS = 128;
 // As many as an SM holds at once. More would take long to start even if they had nothing to do.
 constexpr int FINISH_BLOCKS_PER_SM = 8;
 
 static __global__ __launch_bounds__(FULL_BLOCK) void weighted_clear(const HistogramJob job,
-                                                                    const WeightedPass pass,
-                                                                    size_t cells) {
+                                                                    const WeightedPass pass) {
     let_next_kernel_start();
-#pragma unroll 1
-    for (uint32_t channel = 0; channel < pass.channels; channel++)
-        clear_cells(ChannelTotals::of(pass.totals, channel).rows, cells);
-    if (pass.sorting.threads)
-        clear_global(reinterpret_cast<uint32_t *>(pass.sorting.header),
-                     offsetof(SortingHeader, totals) / 4);
-    if (cells || pass.sorting.may_round)
-        clear_global(pass.totals.used, SMEMHIST_MAX_CHANNELS);
-    if (job.accumulate)
-        return;
-    clear_global(static_cast<uint32_t *>(pass.counts),
-                 job.binning.all_counts * (pass.count_bytes / 4));
-    if (thread_in_grid() == 0 && job.ignored)
-        *job.ignored = 0;
+    clear_for_call(job, pass);
 }
 
 // The bits of the double nearest to the bin's sum plus the double with the bits `old`.
@@ -64,11 +49,11 @@ static __device__ void carry_bin(ChannelTotals totals, uint32_t bin, LimbRange u
 
 // With no old sums to add, it takes far fewer registers and instructions.
 template <bool AddsOld>
-static __global__ void weighted_finish(const HistogramJob job, const WeightedPass pass,
-                                       Finish finish) {
+static __global__ void weighted_finish(const HistogramJob, const WeightedPass pass, Finish finish) {
     const uint32_t channel = blockIdx.x % pass.channels;
     wait_for_earlier_kernels();
-    if (pass.sorting.may_round && pass.sorting.header->rounded[channel].words)
+    if (all_is_exchanged(&pass) ||
+        (pass.sorting.may_round && pass.sorting.header->rounded[channel].words))
         return;
     const ChannelTotals totals = ChannelTotals::of(pass.totals, channel);
     const LimbRange used = limbs_of(pass.totals.used[channel], pass.totals);
@@ -78,8 +63,6 @@ static __global__ void weighted_finish(const HistogramJob job, const WeightedPas
          bin < pass.summed_bins; bin += gridDim.x / pass.channels * FINISH_THREADS) {
         if (finish.round)
             sums[bin] = round_bin(totals, bin, used, AddsOld ? sums[bin] : 0);
-        if (bin == pass.summed_bins - 1)
-            judge_guess(job, pass.ignored, finish.round && sums[bin]);
         if (finish.carry)
             carry_bin(totals, bin, used);
         if (finish.clear) {
@@ -90,13 +73,12 @@ static __global__ void weighted_finish(const HistogramJob job, const WeightedPas
     }
 }
 
-cudaError_t weighted_clear_launch(const HistogramJob *job, const WeightedPass *pass, int rows) {
-    const size_t cells = static_cast<size_t>(rows) * pass->totals.bins;
+cudaError_t weighted_clear_launch(const HistogramJob *job, const WeightedPass *pass) {
+    const size_t cells = static_cast<size_t>(pass->cleared_rows) * pass->totals.bins;
     const size_t most = cells * pass->channels + (pass->count_bytes ? job->binning.all_counts : 0);
     // The next kernel cannot start before every block has, so there is at most one for each SM.
     const int blocks = min(most / FULL_BLOCK + 1, static_cast<size_t>(job->shape.device.sms));
-    return launch_job(weighted_clear, {blocks, FULL_BLOCK}, Start::AFTER_EARLIER_WORK, *job, *pass,
-                      cells);
+    return launch_job(weighted_clear, {blocks, FULL_BLOCK}, Start::AFTER_EARLIER_WORK, *job, *pass);
 }
 
 cudaError_t weighted_finish_launch(const HistogramJob *job, const WeightedPass *pass,

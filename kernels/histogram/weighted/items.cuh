@@ -130,15 +130,19 @@ template <typename Bits> struct AnyBatch {
 };
 
 // The same where WeightedPass.in_vectors allows it. It has the registers for more items, unless
-// both their parts are long.
-template <typename Key, typename Bits> struct VectorBatch {
-    static constexpr int ITEMS = sizeof(Key) + sizeof(Bits) < 16 ? MOST_ITEMS_PER_BATCH : 4;
+// both their parts are long. If it is `Streamed`, its input is the first to leave the caches.
+template <typename Key, typename Bits,
+          int Items = (sizeof(Key) + sizeof(Bits) < 16 ? MOST_ITEMS_PER_BATCH : 4),
+          bool Streamed = false>
+struct VectorBatch {
+    static constexpr int ITEMS = Items;
     static constexpr bool HAS_BINNER = false;
     Key keys[ITEMS];
     Bits weights[ITEMS];
 
-    // A thread takes runs of items, each with 16 bytes of weights.
-    static constexpr int RUN = sizeof(uint4) / sizeof(Bits);
+    // A thread takes runs of items, each with 16 bytes of weights. Streamed keys get a shorter run,
+    // so that no two loads share a sector.
+    static constexpr int RUN = sizeof(uint4) / (Streamed ? sizeof(Key) : sizeof(Bits));
 
     template <typename Value>
     static __device__ void load_runs(Column column, uint32_t first, uint32_t end, Value padding,
@@ -150,7 +154,8 @@ template <typename Key, typename Bits> struct VectorBatch {
         if (first + WARP * ITEMS <= end) {
 #pragma unroll
             for (int i = 0; i < ITEMS; i += sizeof(Vector) / sizeof(Value)) {
-                const Vector loaded = __ldg(reinterpret_cast<const Vector *>(from + further(i)));
+                const Vector *vector = reinterpret_cast<const Vector *>(from + further(i));
+                const Vector loaded = Streamed ? __ldcs(vector) : __ldg(vector);
                 memcpy(&values[i], &loaded, sizeof loaded);
             }
         } else {

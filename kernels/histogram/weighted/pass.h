@@ -48,12 +48,16 @@ typedef struct {
     uint32_t tiles;   // that the scratch has room for
     // One sort takes every item and nothing else is added, so a bucket's sums are the final ones.
     bool may_round;
+    // An exchange comes first, which may take any number of the call's last items.
+    bool after_exchange;
+    size_t first_item; // of this launch, in the call
     struct SortingHeader *header;
 } Sorting;
 
 // One reading of the input, for as many channels and bins as the scratch has room for.
 typedef struct {
     Totals totals;
+    int cleared_rows; // of each channel's totals, by the call's first kernel
     uint32_t channels;
     uint32_t summed_bins;  // of the totals' bins, how many have a sum in the output
     uint32_t reached_bins; // and how many a key can belong to
@@ -65,9 +69,9 @@ typedef struct {
 
     void *counts;
     uint32_t count_bytes; // 0 unless this pass counts
-    // The request's, also in a pass that does not add to it.
-    const uint64_t *ignored;
-    double *sums; // of its first channel and bin
+    size_t all_items;     // of the call
+    uint64_t *reports;    // of the keys that have been seen, if the job has a verdict
+    double *sums;         // of its first channel and bin
     size_t sums_stride;
 
     int blocks_per_channel, shared_bytes;

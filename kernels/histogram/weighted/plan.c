@@ -20,6 +20,10 @@ enum {
     // than this if it leaves a window of that many words.
     MODEST_SHARED_BYTES = 160 << 10,
     FEW_SPILL_ENTRIES = 256,
+    // An exchange needs two rounds, and takes a few to gain on a sort.
+    LEAST_EXCHANGED_ITEMS = 2 * MOST_EXCHANGING_BLOCKS * SENT_ITEMS,
+    // Uniform keys then run over an outbox less than once in 10^8 times.
+    MOST_MEAN_OUTBOX_ITEMS = 71,
     // The kernel's 32-bit arithmetic counts on this.
     MAX_BLOCKS_PER_CHANNEL = 500,
 };
@@ -142,6 +146,21 @@ static size_t plan_sorting(WeightedPass *pass, size_t count, const HistogramDevi
     return (fixed + sorted.sorting.tiles * per_tile) / SCRATCH_ALIGNMENT * SCRATCH_ALIGNMENT;
 }
 
+static bool exchange_suits(const smemhist_request *request, const HistogramDevice *device) {
+    const uint32_t buckets = (uint32_t)device->sms;
+    return request->channels == 1 && request->weight_type == SMEMHIST_F32 &&
+           request->bins <= EXCHANGED_GROUPS * GROUP_BINS &&
+           request->count >= LEAST_EXCHANGED_ITEMS && request->count <= MAX_KEYS_PER_LAUNCH &&
+           SENT_ITEMS / buckets <= MOST_MEAN_OUTBOX_ITEMS && buckets <= MOST_EXCHANGING_BLOCKS &&
+           exchange_shared_bytes(buckets) + WEIGHTED_STATIC_BYTES <= (uint32_t)device->shared_cap;
+}
+
+static size_t exchange_bytes(const HistogramDevice *device) {
+    const size_t queues = (size_t)quads_in_all_queues((uint32_t)device->sms) * QUAD_BYTES;
+    return sizeof(SortingHeader) +
+           (queues + SCRATCH_ALIGNMENT - 1) / SCRATCH_ALIGNMENT * SCRATCH_ALIGNMENT;
+}
+
 // If the totals would pass their limit, each pass takes one channel and some of its bins.
 static void cut_into_passes(WeightedPass *pass) {
     Totals *totals = &pass->totals;
@@ -154,6 +173,16 @@ static void cut_into_passes(WeightedPass *pass) {
     totals->bins = bins_per_part(totals->bins, (uint32_t)((totals->bins - 1) / most + 1));
 }
 
+// A partition clears the limbs that it needs, but exact sums may go on to a call without one. One
+// that may round from its buckets also clears the specials, if it needs them.
+static int rows_to_clear(const smemhist_request *request, const WeightedPass *pass) {
+    if (request->exact_sums)
+        return request->flags & SMEMHIST_ADD ? 0 : 1 + pass->totals.limbs;
+    if (pass->sorting.may_round)
+        return 0;
+    return pass->sorting.threads ? 1 : 1 + pass->totals.limbs;
+}
+
 WeightedPlan weighted_plan(const smemhist_request *request, const Binning *binning,
                            const HistogramDevice *device) {
     const size_t weight_bytes = key_bytes(request->weight_type);
@@ -162,6 +191,7 @@ WeightedPlan weighted_plan(const smemhist_request *request, const Binning *binni
                          .channels = request->channels,
                          .weight_bytes = (uint32_t)weight_bytes,
                          .weight_stride = (uint32_t)stride_of(request),
+                         .all_items = request->count,
                          .sums_stride = request->bins};
     cut_into_passes(&pass);
     pass.reached_bins = (uint32_t)lesser(binning->bins, pass.totals.bins);
@@ -182,14 +212,20 @@ WeightedPlan weighted_plan(const smemhist_request *request, const Binning *binni
     if (sorting_pays(&pass, request))
         plan.sorting_bytes = plan_sorting(&pass, request->count, device,
                                           MAX_SCRATCH_BYTES - SCRATCH_ALIGNMENT - for_totals);
-    pass.sorting.may_round = plan.sorting_bytes && is_whole && pass.reached_bins == request->bins &&
-                             !request->exact_sums && !(request->flags & SMEMHIST_ADD) &&
-                             request->count <= (size_t)pass.sorting.tiles * tile_items(&pass);
+    if (plan.sorting_bytes && is_whole && pass.reached_bins == request->bins &&
+        !request->exact_sums && !(request->flags & SMEMHIST_ADD)) {
+        pass.sorting.may_round = request->count <= (size_t)pass.sorting.tiles * tile_items(&pass);
+        pass.sorting.after_exchange = exchange_suits(request, device);
+    }
+    // The queues are done with before a sort starts, so the two share their room.
+    if (pass.sorting.after_exchange && plan.sorting_bytes < exchange_bytes(device))
+        plan.sorting_bytes = exchange_bytes(device);
     if (plan.sorting_bytes || for_totals)
         plan.scratch_bytes = SCRATCH_ALIGNMENT + plan.sorting_bytes + for_totals;
     plan.can_count = is_whole && counting.keeps_bins && !pass.sorting.threads &&
                      (wide || request->count <= UINT32_MAX);
     plan.pass = plan.can_count && request->counts ? counting : pass;
+    plan.pass.cleared_rows = rows_to_clear(request, &pass);
     if (!pass.sorting.threads)
         plan_blocks(&plan.pass, request->count, device);
     return plan;

@@ -12,7 +12,7 @@ typedef struct {
     size_t sorting_bytes; // of those, what comes before the totals
 } WeightedPlan;
 
-// The totals start with Totals.used, in this many bytes.
+// The totals start with Totals.used and WeightedPass.reports, in this many bytes.
 enum { TOTALS_HEADER_BYTES = SCRATCH_ALIGNMENT };
 
 // Only a request that is to run needs pointers.

@@ -40,7 +40,7 @@ static __device__ void clear_totals(const WeightedPass &pass, uint32_t channel, 
 }
 
 static __global__ ONE_BLOCK_PER_SM void
-weighted_prepare(const HistogramJob job, const WeightedPass pass, const Sorted sorted) {
+weighted_prepare(const HistogramJob, const WeightedPass pass, const Sorted sorted) {
     __shared__ uint32_t sums[WARP];
     SortingHeader *header = pass.sorting.header;
     const WeightFormat format = weight_format(pass.weight_bytes);
@@ -48,14 +48,14 @@ weighted_prepare(const HistogramJob job, const WeightedPass pass, const Sorted s
     const uint32_t totals_cost = TOTALS_COST * kept_bins(&pass, sorted.buckets);
     let_next_kernel_start();
     wait_for_earlier_kernels();
-    if (thread_in_grid() == FULL_BLOCK - 1)
-        judge_guess(job, pass.ignored, header->last_bin_is_used);
+    if (all_is_exchanged(&pass))
+        return;
     const BucketTotal total = header->growing[threadIdx.x];
     const Exponents exponents = header->exponents[sorted.channel];
     const Costs costs(cost_of(total), sorted.buckets);
     // A bucket's cost is at least its vectors.
     const Window rounded =
-        pass.sorting.may_round && costs.are_even(totals_cost)
+        pass.sorting.may_round && !exchanged_items(&pass) && costs.are_even(totals_cost)
             ? window_for_all(exponents, costs.most * ITEMS_PER_VECTOR, words_allowed, format)
             : Window{};
     if (blockIdx.x == 0) {

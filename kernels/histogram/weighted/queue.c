@@ -1,5 +1,6 @@
 #include "kernels/histogram/weighted/queue.h"
 
+#include "kernels/histogram/launch.h"
 #include "kernels/histogram/weighted/kernels.h"
 #include "kernels/histogram/weighted/sorting.h"
 
@@ -13,6 +14,7 @@ static void point_at_items(const smemhist_request *request, uint32_t channel, si
     const size_t most = pass->sorting.threads ? (size_t)pass->sorting.tiles * tile_items(pass)
                                               : MAX_KEYS_PER_LAUNCH;
     job->count = left < most ? left : most;
+    pass->sorting.first_item = first;
     uintptr_t addresses = (uintptr_t)job->keys;
     for (uint32_t i = 0; i < pass->channels; i++) {
         pass->weights[i] =
@@ -41,15 +43,12 @@ static cudaError_t queue_sums(const smemhist_request *request, uint32_t channel,
                               WeightedPass pass) {
     cudaError_t error = cudaSuccess;
     size_t carried = 0;
-    volatile GuessVerdict *verdict = job.verdict;
-    job.verdict = NULL;
     for (size_t first = 0; error == cudaSuccess && first < request->count; first += job.count) {
         point_at_items(request, channel, first, &job, &pass);
         if (first + job.count - carried > MAX_KEYS_PER_LAUNCH) {
             error = weighted_finish_launch(&job, &pass, (Finish){.carry = true});
             carried = first;
         }
-        job.verdict = first + job.count == request->count ? verdict : NULL;
         if (error == cudaSuccess)
             error = pass.sorting.threads ? queue_partition(job, &pass)
                                          : weighted_sum_launch(&job, &pass);
@@ -71,24 +70,36 @@ static cudaError_t queue_pass(const smemhist_request *request, uint32_t channel,
                            .add_old = job->accumulate && !request->exact_sums,
                            .carry = request->exact_sums != NULL,
                            .clear = !is_last};
-    // A sort has seen every key long before their sums are ready.
-    const bool judges_early = reached && pass.sorting.threads;
-    HistogramJob summing = *job;
-    HistogramJob finishing = *job;
-    summing.verdict = is_last && judges_early ? job->verdict : NULL;
-    finishing.verdict = is_last && !judges_early ? job->verdict : NULL;
-    const cudaError_t error = reached ? queue_sums(request, channel, summing, pass) : cudaSuccess;
-    return error != cudaSuccess ? error : weighted_finish_launch(&finishing, &pass, finish);
+    const cudaError_t error =
+        reached && !job->shape.one_launch ? queue_sums(request, channel, *job, pass) : cudaSuccess;
+    return error != cudaSuccess ? error : weighted_finish_launch(job, &pass, finish);
 }
 
-// A partition clears the limbs that it needs, but exact sums may go on to a call without one. One
-// that may round from its buckets also clears the specials, if it needs them.
-static int rows_to_clear(const smemhist_request *request, const WeightedPass *pass) {
-    if (request->exact_sums)
-        return request->flags & SMEMHIST_ADD ? 0 : 1 + pass->totals.limbs;
-    if (pass->sorting.may_round)
-        return 0;
-    return pass->sorting.threads ? 1 : 1 + pass->totals.limbs;
+// The GPU is idle while the host queues a call that it will wait for, so then each launch counts.
+static bool can_sum_first(const smemhist_request *request, const HistogramJob *job,
+                          const WeightedPass *pass) {
+    return job->verdict && !pass->sorting.threads && pass->totals.bins >= request->bins &&
+           request->count <= MAX_KEYS_PER_LAUNCH;
+}
+
+// It clears what the others add to. Afterwards shape.one_launch says whether it sums every item
+// too.
+static cudaError_t queue_first_kernel(const smemhist_request *request, HistogramJob *job,
+                                      WeightedPass *pass) {
+    job->shape.one_launch = can_sum_first(request, job, pass);
+    HistogramJob first = *job;
+    point_at_items(request, 0, 0, &first, pass);
+    first.count = request->count;
+    pass->sums = request->sums;
+    if (job->shape.one_launch || (pass->sorting.after_exchange && pass->in_vectors)) {
+        const cudaError_t error = job->shape.one_launch ? weighted_sum_launch(&first, pass)
+                                                        : weighted_exchange_launch(&first, pass);
+        if (!histogram_was_refused(error))
+            return error;
+    }
+    job->shape.one_launch = false;
+    pass->sorting.after_exchange = false;
+    return weighted_clear_launch(job, pass);
 }
 
 cudaError_t weighted_queue(const smemhist_request *request, const WeightedPlan *plan,
@@ -102,15 +113,16 @@ cudaError_t weighted_queue(const smemhist_request *request, const WeightedPlan *
     WeightedPass pass = plan->pass;
     pass.sorting.header = (SortingHeader *)scratch;
     pass.counts = request->counts;
-    pass.ignored = request->ignored;
+    pass.reports = (uint64_t *)(start + TOTALS_HEADER_BYTES) - 1;
     pass.totals.used = (uint32_t *)start;
     pass.totals.rows = (int64_t *)(start + TOTALS_HEADER_BYTES);
-    cudaError_t error = weighted_clear_launch(&job, &pass, rows_to_clear(request, &pass));
+    cudaError_t error = queue_first_kernel(request, &job, &pass);
     for (uint32_t channel = 0; channel < request->channels; channel += pass.channels)
         for (uint32_t bin = 0; error == cudaSuccess && bin < request->bins;
              bin += pass.totals.bins) {
             error = queue_pass(request, channel, bin, &job, pass);
             job.ignored = NULL;
+            job.verdict = NULL;
         }
     return error;
 }

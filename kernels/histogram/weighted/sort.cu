@@ -1,6 +1,8 @@
-// The first kernel of a partition. A block sorts one tile of items by bucket, and adds each
-// bucket's segment of it to that bucket's list.
-#include "kernels/histogram/weighted/adder.cuh"
+// The first kernel of a partition. A block sorts one tile of items at a time by bucket, and adds
+// each bucket's segment of it to that bucket's list.
+#include "kernels/histogram/weighted/exponents.cuh"
+#include "kernels/histogram/weighted/guess.cuh"
+#include "kernels/histogram/weighted/items.cuh"
 #include "kernels/histogram/weighted/sorted.cuh"
 
 // A tile in shared memory: its planes, then the cursors.
@@ -49,80 +51,49 @@ template <typename Bits> static __device__ ItemRange place_buckets(Tile<Bits> ti
     return {begin, begin + items};
 }
 
-// The range of a thread's weights. Zeros wrap around out of `below_least`, and specials out of
-// `above_finite`.
-template <typename Bits> struct Sizes {
-    static constexpr int SHIFT = HEIGHT_SHIFT<Bits>;
-    uint32_t below_least = ~0U, above_finite = 0, most = 0;
+// Of all the block's tiles so far.
+static __shared__ struct {
+    uint32_t items, ignored, last_bin_is_used;
+    Exponents exponents;
+} block_seen;
 
-    __device__ void take(Bits weight) {
-        const bool has_low_bits = sizeof weight == 8 && static_cast<uint32_t>(weight);
-        const uint32_t size = 2 * highest_word(weight) + has_low_bits;
-        below_least = min(below_least, size - 1);
-        above_finite = max(above_finite, size + (1 << SHIFT));
-        most = max(most, size);
-    }
-
-    __device__ Exponents of_warp() const {
-        return {~warp_min(below_least) >> SHIFT, warp_max(above_finite) >> SHIFT,
-                warp_max(most) >> SHIFT};
-    }
-};
-
-static __device__ void extend(Exponents &all, Exponents part) {
-    atomicMax(&all.below_special, part.below_special);
-    atomicMax(&all.finite_end, part.finite_end);
-    atomicMax(&all.greatest, part.greatest);
+// By the whole block. The registers cannot hold keys and weights at once, so this loads the keys.
+template <typename Batch, int N>
+static __device__ void start_tile(Column keys, Column weights, uint32_t first, uint32_t count,
+                                  Batch (&batch)[N]) {
+#pragma unroll
+    for (int b = 0; b < N; b++)
+        batch[b].load_keys(keys, first + b * WARP * Batch::ITEMS, count);
+    weights.prefetch_items(first, min(first + WARP * SORTED_PER_THREAD, count));
 }
 
-// A bucket has `bins` bins, and `per_bucket` is 2^36 over that, as a division would be slow.
-template <typename Bits, typename Batch>
-static __global__ ONE_BLOCK_PER_SM void weighted_sort(const HistogramJob job,
-                                                      const WeightedPass pass, const Sorted sorted,
-                                                      uint32_t bins, uint32_t per_bucket) {
-    constexpr int batches = SORTED_PER_THREAD / Batch::ITEMS, warp_batch = WARP * Batch::ITEMS;
-    __shared__ uint32_t block_ignored, block_vectors;
-    __shared__ Exponents block_exponents;
+// By the whole block, which has started this tile, and goes on to start its next. A bucket has
+// `bins` bins, and `per_bucket` is 2^36 over that, as a division would be slow.
+template <typename Bits, typename Batch, int Batches>
+static __device__ void sort_tile(const HistogramJob &job, const WeightedPass &pass,
+                                 const Sorted &sorted, uint32_t number, uint32_t count,
+                                 uint32_t bins, uint32_t per_bucket, Batch (&batch)[Batches]) {
+    constexpr int warp_batch = WARP * Batch::ITEMS;
+    __shared__ uint32_t block_vectors;
     const Column keys = {static_cast<const char *>(job.keys), job.binning.key_bytes};
     const Column weights = {pass.weights[sorted.channel], pass.weight_stride};
-    const uint32_t count = job.count, tile_end = (blockIdx.x + 1) * tile_items(&pass);
-    const uint32_t first =
-        blockIdx.x * tile_items(&pass) + threadIdx.x / WARP * batches * warp_batch;
+    const uint32_t first = number * tile_items(&pass) + threadIdx.x / WARP * Batches * warp_batch;
     const Tile<Bits> tile = {tile_vectors(&pass)};
     const auto advance_cursor = [=](uint32_t bucket) {
         return atomicAdd(tile.cursors(bucket) + threadIdx.x % CURSORS_PER_BUCKET, 1);
     };
-    let_next_kernel_start();
-
-    // The registers cannot hold keys and weights at once, nor all of the doubles.
-    constexpr int early_batches = batches * sizeof(uint32_t) / sizeof(Bits);
-    Batch batch[batches];
-#pragma unroll
-    for (int b = 0; b < batches; b++)
-        batch[b].load_keys(keys, first + b * warp_batch, count);
-    weights.prefetch_items(first, min(first + batches * warp_batch, count));
-    // What fills the last tile is no key, but will be counted as an ignored one.
-    if (threadIdx.x == 0) {
-        block_ignored = min(count, tile_end) - tile_end;
-        block_exponents = {};
-    }
-    if (Batch::HAS_BINNER && job.binning.has_bounds)
-        start_binner(job.binning, 0);
+    // The registers cannot hold all of the doubles at once.
+    constexpr int early_batches = Batches * sizeof(uint32_t) / sizeof(Bits);
     clear_shared(tile.cursors(0), (sorted.buckets + 1) * CURSORS_PER_BUCKET * sizeof(uint32_t));
 
     // Each ends up with its bucket in the high half, and its place there in the low.
-    uint32_t places[batches][Batch::ITEMS], ignored = 0;
+    uint32_t places[Batches][Batch::ITEMS], ignored = 0;
     bool last_bin_is_used = false;
 #pragma unroll
-    for (int b = 0; b < batches; b++) {
+    for (int b = 0; b < Batches; b++) {
         batch[b].find_bins(job.binning, first + b * warp_batch, count, places[b]);
-        if (pass.ignored) {
-#pragma unroll
-            for (const uint32_t bin : places[b]) {
-                ignored += bin >= job.binning.bins;
-                last_bin_is_used |= bin == job.binning.all_counts - 1;
-            }
-        }
+        if (job.ignored)
+            look_at_bins(job, places[b], ignored, last_bin_is_used);
 #pragma unroll
         for (uint32_t &place : places[b]) {
             place = min(scrambled_place(place) - pass.totals.first_bin, sorted.buckets * bins);
@@ -133,15 +104,13 @@ static __global__ ONE_BLOCK_PER_SM void weighted_sort(const HistogramJob job,
     }
     ignored = warp_add(ignored);
     if (threadIdx.x % WARP == 0)
-        atomicAdd(&block_ignored, ignored);
-    last_bin_is_used = __syncthreads_or(last_bin_is_used);
+        atomicAdd(&block_seen.ignored, ignored);
+    if (last_bin_is_used)
+        atomicOr(&block_seen.last_bin_is_used, 1);
+    __syncthreads();
 #pragma unroll
     for (int b = 0; b < early_batches; b++)
         batch[b].load_weights(weights, first + b * warp_batch, count);
-    // Memory would be idle while the tile is placed, so the block that comes next here gets a
-    // start.
-    const uint32_t later = first + job.shape.device.sms * FULL_BLOCK * SORTED_PER_THREAD;
-    keys.prefetch_items(later, min(later + batches * warp_batch / 4, count));
     const ItemRange own = place_buckets(tile, sorted.buckets);
     const bool has_segment = threadIdx.x < sorted.buckets && own.begin < own.end;
     if (threadIdx.x == sorted.buckets)
@@ -149,7 +118,7 @@ static __global__ ONE_BLOCK_PER_SM void weighted_sort(const HistogramJob job,
 
     Sizes<Bits> sizes;
 #pragma unroll
-    for (int b = 0; b < batches; b++) {
+    for (int b = 0; b < Batches; b++) {
         if (b >= early_batches)
             batch[b].load_weights(weights, first + b * warp_batch, count);
         uint32_t positions[Batch::ITEMS];
@@ -172,14 +141,16 @@ static __global__ ONE_BLOCK_PER_SM void weighted_sort(const HistogramJob job,
         // A real weight is likely to lie in the window, and so to take no rare path.
 #pragma unroll 1
         for (uint32_t position = own.end; position % ITEMS_PER_VECTOR; position++)
-            tile.put(position, FILLING, batch[batches - 1].weights[0]);
+            tile.put(position, FILLING, batch[Batches - 1].weights[0]);
     }
     const Exponents exponents = sizes.of_warp();
     if (threadIdx.x % WARP == 0)
-        extend(block_exponents, exponents);
+        extend(block_seen.exponents, exponents);
     __syncthreads();
 
-    const uint32_t first_vector = blockIdx.x * tile.vectors;
+    // Memory would be idle while the tile is stored.
+    start_tile(keys, weights, first + gridDim.x * tile_items(&pass), count, batch);
+    const uint32_t first_vector = number * tile.vectors;
 #pragma unroll 1
     for (uint32_t vector = threadIdx.x; vector < block_vectors; vector += blockDim.x) {
 #pragma unroll
@@ -190,12 +161,46 @@ static __global__ ONE_BLOCK_PER_SM void weighted_sort(const HistogramJob job,
     if (has_segment)
         sorted.segments[threadIdx.x * sorted.tiles + static_cast<uint32_t>(before >> 32)] = {
             static_cast<uint32_t>(before), first_vector * ITEMS_PER_VECTOR + own.begin};
-    if (threadIdx.x == 0) {
-        extend(header->exponents[sorted.channel], block_exponents);
-        add_ignored(job, block_ignored);
-        if (last_bin_is_used)
-            header->last_bin_is_used = true;
+}
+
+// Those of the launch that no exchange has taken.
+static __device__ uint32_t items_to_sort(const HistogramJob &job, const WeightedPass &pass) {
+    if (!pass.sorting.after_exchange)
+        return job.count;
+    wait_for_earlier_kernels();
+    const size_t left = pass.all_items - exchanged_items(&pass);
+    return min(left - min(left, pass.sorting.first_item), job.count);
+}
+
+template <typename Bits, typename Batch>
+static __global__ ONE_BLOCK_PER_SM void weighted_sort(const HistogramJob job,
+                                                      const WeightedPass pass, const Sorted sorted,
+                                                      uint32_t bins, uint32_t per_bucket) {
+    let_next_kernel_start();
+    const uint32_t count = items_to_sort(job, pass), tile = tile_items(&pass);
+    if (blockIdx.x * tile >= count)
+        return;
+    Batch batch[SORTED_PER_THREAD / Batch::ITEMS];
+    start_tile({static_cast<const char *>(job.keys), job.binning.key_bytes},
+               {pass.weights[sorted.channel], pass.weight_stride},
+               blockIdx.x * tile + threadIdx.x / WARP * WARP * SORTED_PER_THREAD, count, batch);
+    if (threadIdx.x == 0)
+        block_seen = {};
+    if (Batch::HAS_BINNER && job.binning.has_bounds)
+        start_binner(job.binning, 0);
+#pragma unroll 1
+    for (uint32_t number = blockIdx.x; number * tile < count; number += gridDim.x) {
+        sort_tile<Bits>(job, pass, sorted, number, count, bins, per_bucket, batch);
+        if (threadIdx.x == 0)
+            block_seen.items += min(count - number * tile, tile);
     }
+    if (threadIdx.x != 0)
+        return;
+    extend(pass.sorting.header->exponents[sorted.channel], block_seen.exponents);
+    // What fills the last tile is no key, but has been counted as an ignored one.
+    const uint32_t ignored = block_seen.ignored - -block_seen.items % tile;
+    add_ignored(job, ignored);
+    report_keys(job, pass, block_seen.items, ignored, block_seen.last_bin_is_used);
 }
 
 cudaError_t weighted_sort_launch(const HistogramJob *job, const WeightedPass *pass,
@@ -203,7 +208,9 @@ cudaError_t weighted_sort_launch(const HistogramJob *job, const WeightedPass *pa
     const Sorted sorted(*job, *pass, channel);
     const uint32_t bins = kept_bins(pass, sorted.buckets);
     const uint32_t per_bucket = (UINT64_C(1) << 36) / bins + 1;
-    const Shape shape = {static_cast<int>(sorted.tiles), static_cast<int>(pass->sorting.threads),
+    const uint32_t resident = job->shape.device.sms * FULL_BLOCK / pass->sorting.threads;
+    const Shape shape = {static_cast<int>(min(sorted.tiles, resident)),
+                         static_cast<int>(pass->sorting.threads),
                          static_cast<int>(sort_shared_bytes(pass))};
     return with_batch(*job, *pass, [&](auto weight, auto batch) {
         return launch_job(weighted_sort<decltype(weight), decltype(batch)>, shape, Start::EARLY,

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/histogram/job.h"
-#include "kernels/histogram/weighted/pass.h"
+#include "kernels/histogram/weighted/exchanging.h"
 
 enum {
     SORTED_PER_THREAD = 16,
@@ -22,15 +22,25 @@ typedef struct {
 
 // The scratch starts with this. Only the members before `totals` need clearing.
 typedef struct __attribute__((aligned(SCRATCH_ALIGNMENT))) SortingHeader {
+    Exchange exchange;
     Exponents exponents[SMEMHIST_MAX_CHANNELS];
-    bool last_bin_is_used;
     BucketTotal growing[FULL_BLOCK]; // during a sort
     BucketTotal totals[FULL_BLOCK];  // after it
     uint32_t cost_before[FULL_BLOCK];
     bool is_even; // each block then takes whole buckets, whatever they cost
     // It has no words unless the channel's sums are rounded straight from this window.
     Window rounded[SMEMHIST_MAX_CHANNELS];
+    Exponents first_round[MOST_EXCHANGING_BLOCKS]; // of each block in an exchange
 } SortingHeader;
+
+HOST_AND_DEVICE uint32_t exchanged_items(const WeightedPass *pass) {
+    return pass->sorting.after_exchange ? pass->sorting.header->exchange.taken : 0;
+}
+
+// The sums are then written, and the later kernels have nothing to do.
+HOST_AND_DEVICE bool all_is_exchanged(const WeightedPass *pass) {
+    return pass->sorting.after_exchange && exchanged_items(pass) == pass->all_items;
+}
 
 HOST_AND_DEVICE uint32_t tile_items(const WeightedPass *pass) {
     return pass->sorting.threads * SORTED_PER_THREAD;

@@ -1,6 +1,8 @@
 // Adds the weights to the exact sums. A block takes one channel, one slice of the bins and one
 // stretch of the input. Blocks that share a stretch run side by side, so most find it in L2.
 #include "kernels/histogram/weighted/adder.cuh"
+#include "kernels/histogram/weighted/clear.cuh"
+#include "kernels/histogram/weighted/guess.cuh"
 #include "kernels/histogram/weighted/kernels.h"
 
 // By each warp, past its first batch.
@@ -29,6 +31,17 @@ static __device__ ItemRange part_of(ItemRange range, uint32_t part, uint32_t par
             min(range.begin + (part + 1) * batches / parts * batch, range.end)};
 }
 
+// Kept here, it takes no register during the main loop.
+static __shared__ uint32_t block_items;
+
+// By every block, also one that has no items.
+static __device__ void wait_until_cleared(const HistogramJob &job) {
+    if (job.shape.one_launch)
+        cooperative_groups::this_grid().sync();
+    else
+        wait_for_earlier_kernels();
+}
+
 template <typename Bits, typename Batch>
 static __global__ ONE_BLOCK_PER_SM void weighted_sum(const HistogramJob job,
                                                      const WeightedPass pass) {
@@ -38,6 +51,8 @@ static __global__ ONE_BLOCK_PER_SM void weighted_sum(const HistogramJob job,
     const Column keys = {static_cast<const char *>(job.keys), job.binning.key_bytes};
     const Column weights = {pass.weights[channel], pass.weight_stride};
     let_next_kernel_start();
+    if (job.shape.one_launch)
+        clear_for_call(job, pass);
 
     const uint32_t slices = choose_slices<Bits>(pass, weights, count);
     const uint32_t number = blockIdx.x / pass.channels;
@@ -50,10 +65,10 @@ static __global__ ONE_BLOCK_PER_SM void weighted_sum(const HistogramJob job,
                          pass.totals.first_bin + slice * bins,
                          {pass.totals.first_bin, slices * bins}};
     if (share.reader >= share.readers)
-        return;
+        return wait_until_cleared(job);
     const ItemRange stretch = part_of({0, count}, share.reader, share.readers, warp_batch);
     if (stretch.begin >= stretch.end)
-        return;
+        return wait_until_cleared(job);
     // Each warp reads on from where it was, so that sorted keys seldom change under it.
     const ItemRange range = part_of(stretch, threadIdx.x / WARP, FULL_BLOCK / WARP, warp_batch);
 
@@ -71,9 +86,10 @@ static __global__ ONE_BLOCK_PER_SM void weighted_sum(const HistogramJob job,
     if (threadIdx.x == 0) {
         lay_out_slots(pass, window, format, WARP);
         block_steps = steps_of<Bits>(block_slots);
+        block_items = stretch.end - stretch.begin;
     }
     __syncthreads();
-    wait_for_earlier_kernels();
+    wait_until_cleared(job);
 
     const LaneSlots lane(block_slots, slice, slices);
     HotKeys hot;
@@ -82,17 +98,14 @@ static __global__ ONE_BLOCK_PER_SM void weighted_sum(const HistogramJob job,
     const bool is_short = range.end - range.begin <= warp_batch + PREFETCHED_ITEMS;
     const bool wants_hot = block_slots.copies < (is_short ? FEW_HOT_SLOTS : block_slots.hot_slots);
     // What fills the last batch is no key, but will be counted as an ignored one.
-    if (threadIdx.x == 0 && block_slots.counts_ignored)
-        add_ignored(job, -static_cast<long long>(-stretch.end % warp_batch));
-    uint32_t ignored = 0;
+    const uint32_t filling = next < range.end ? -range.end % warp_batch : 0;
+    uint32_t ignored = threadIdx.x % WARP ? 0 : -filling;
+    bool last_bin_is_used = false;
     while (next < range.end) {
         uint32_t places[Batch::ITEMS];
         batch.find_bins(job.binning, next, range.end, places);
-        if (block_slots.counts_ignored) {
-#pragma unroll
-            for (const uint32_t bin : places)
-                ignored += bin >= job.binning.bins;
-        }
+        if (block_slots.counts_ignored)
+            look_at_bins(job, places, ignored, last_bin_is_used);
 #pragma unroll
         for (uint32_t &place : places)
             place = scrambled_place(place);
@@ -111,8 +124,10 @@ static __global__ ONE_BLOCK_PER_SM void weighted_sum(const HistogramJob job,
         batch.load(keys, weights, next, range.end);
     }
     hot.finish();
-    if (block_slots.counts_ignored)
+    if (block_slots.counts_ignored) {
         add_ignored_by_warp(job, ignored);
+        report_block(job, pass, block_items, ignored, last_bin_is_used);
+    }
     __syncthreads();
     merge_slots();
     if (threadIdx.x == 0)
@@ -124,7 +139,9 @@ cudaError_t weighted_sum_launch(const HistogramJob *job, const WeightedPass *pas
     const Shape shape = {pass->blocks_per_channel * static_cast<int>(pass->channels), FULL_BLOCK,
                          pass->shared_bytes};
     return with_batch(*job, *pass, [&](auto weight, auto batch) {
-        return launch_job(weighted_sum<decltype(weight), decltype(batch)>, shape, Start::EARLY,
-                          *job, *pass);
+        const auto kernel = weighted_sum<decltype(weight), decltype(batch)>;
+        return job->shape.one_launch
+                   ? launch_together(kernel, shape, WEIGHTED_STATIC_BYTES, *job, *pass)
+                   : launch_job(kernel, shape, Start::EARLY, *job, *pass);
     });
 }

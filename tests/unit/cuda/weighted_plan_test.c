@@ -33,6 +33,9 @@ static void expect_sort_to_fit(const WeightedPlan *plan) {
     const size_t per_tile = sorted_tile_bytes(pass) + pass->least_slices * sizeof(Segment);
     assert_in_range(pass->sorting.tiles, 1,
                     (plan->sorting_bytes - sizeof(SortingHeader)) / per_tile);
+    if (pass->sorting.after_exchange)
+        assert_in_range(quads_in_all_queues(pass->least_slices), 1,
+                        (plan->sorting_bytes - sizeof(SortingHeader)) / QUAD_BYTES);
     assert_in_range(sort_shared_bytes(pass), 1, pass->shared_bytes);
     assert_in_range(pass->least_slices, 1, pass->sorting.threads - 1);
     assert_in_range(kept_bins(pass, pass->least_slices), WARP, UINT16_MAX);
@@ -97,6 +100,24 @@ TEST(buckets_may_round_only_if_one_sort_gives_the_whole_sums) {
         assert_false(plan_for(request, 132, 227 << 10).pass.sorting.may_round);
 }
 
+TEST(a_long_channel_of_floats_is_offered_to_an_exchange_if_that_fits) {
+    smemhist_request request = request_for(SMEMHIST_F32, 1 << 20, 1);
+    request.count = 1 << 23;
+    assert_true(plan_for(&request, 132, 227 << 10).pass.sorting.after_exchange);
+    assert_false(plan_for(&request, 132, 163 << 10).pass.sorting.after_exchange);
+    assert_false(plan_for(&request, 84, 227 << 10).pass.sorting.after_exchange);
+    smemhist_request others[] = {request, request, request, request, request, request, request};
+    others[0].count = 1 << 21;
+    others[1].count = ((size_t)1 << 32) + (1 << 23);
+    others[2].flags = SMEMHIST_ADD;
+    others[3].exact_sums = somewhere;
+    others[4].bins++;
+    others[5].channels = 2;
+    others[6].weight_type = SMEMHIST_F64;
+    FOR_EACH (other, others, COUNT_OF(others))
+        assert_false(plan_for(other, 132, 227 << 10).pass.sorting.after_exchange);
+}
+
 static uint32_t words_for_floats(uint32_t least, uint32_t greatest, uint32_t items) {
     const Exponents exponents = {.below_special = 255 - least, .greatest = greatest};
     return window_for_all(exponents, items, WARP, weight_format(sizeof(float))).words;
@@ -158,6 +179,7 @@ int main(void) {
         cmocka_unit_test(six_doubles_and_a_count_take_one_reading_with_227_kib),
         cmocka_unit_test(a_long_input_with_many_bins_is_sorted_into_a_bucket_for_each_sm),
         cmocka_unit_test(buckets_may_round_only_if_one_sort_gives_the_whole_sums),
+        cmocka_unit_test(a_long_channel_of_floats_is_offered_to_an_exchange_if_that_fits),
         cmocka_unit_test(a_window_to_round_from_holds_every_weight_and_their_sum),
         cmocka_unit_test(no_window_holds_denormals_or_infinities_or_reaches_them),
         cmocka_unit_test(nothing_is_sorted_for_a_few_slices_or_for_many_parts_of_the_bins),
