@@ -1,4 +1,4 @@
-"""What DLPack leaves to each framework: its current stream, its allocator and its conversions.
+"""What differs between frameworks: finding an array's memory, the current stream, allocating and converting.
 
 None of them is imported here. A caller who has one's array has imported it.
 """
@@ -90,7 +90,7 @@ class Torch(Framework):
             raise TypeError(f"{name} must be a dense tensor, not a sparse, nested or meta one")
         if array.requires_grad:
             array = array.detach()
-        # A tensor can be marked as negated, which DLPack cannot say.
+        # A tensor can be marked as negated, which its memory does not show.
         return (array.resolve_neg() if array.is_neg() else array).contiguous()
 
     def view(self, array: Any, name: str) -> View:

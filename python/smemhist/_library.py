@@ -74,6 +74,8 @@ def find_extremes(dtype: str, keys: int, count: int, scratch: int, stream: int) 
     member = c_double if "float" in dtype else c_int64 if dtype.startswith("int") else c_uint64
     found = (member * 2)()
     _check(
-        _library.smemhist_find_extremes(_TYPES[dtype], c_void_p(keys), c_size_t(count), found, c_void_p(scratch), c_void_p(stream))
+        _library.smemhist_find_extremes(
+            _TYPES[dtype], c_void_p(keys), c_size_t(count), found, c_void_p(scratch), c_void_p(stream)
+        )
     )
     return found[0], found[1]

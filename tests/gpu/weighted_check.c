@@ -1,5 +1,5 @@
-// Checks libsmemhist's weighted sums bit for bit. With the argument
-// `small`, it leaves out what is too slow under a sanitizer. It goes on after a wrong result.
+// Checks libsmemhist's weighted sums bit for bit. With the argument `small`, it leaves out what is
+// too slow under a sanitizer. It goes on after a wrong result.
 #include "bench/support/distribution.h"
 #include "bench/support/reference_sum.h"
 #include "bench/support/spec.h"
